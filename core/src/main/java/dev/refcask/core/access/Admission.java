@@ -1,0 +1,19 @@
+package dev.refcask.core.access;
+
+/** Whether a caller may make a request. */
+public sealed interface Admission {
+
+  /** Admitted; {@code actor} is the name under which the audit log records the caller. */
+  record Granted(String actor, Role role) implements Admission {}
+
+  sealed interface Refused extends Admission {}
+
+  /** Credentials are needed. */
+  record Unauthenticated() implements Refused {}
+
+  /** There is no such repository, or the caller may not know of it. */
+  record NotFound() implements Refused {}
+
+  /** The caller knows of the repository, but may not do this. */
+  record Forbidden(String reason) implements Refused {}
+}

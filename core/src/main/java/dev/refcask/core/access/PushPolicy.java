@@ -1,0 +1,47 @@
+package dev.refcask.core.access;
+
+import dev.refcask.core.manifest.RefNames;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** Judges a push's whole command list. One denial refuses all of it. */
+public final class PushPolicy {
+  private PushPolicy() {}
+
+  public sealed interface Verdict {}
+
+  public record Approved(Set<String> refs) implements Verdict {}
+
+  /** The reason for each ref that a rule refused. */
+  public record Denied(Map<String, String> reasons) implements Verdict {}
+
+  public static Verdict judge(Role role, Settings settings, String head, List<RefUpdate> updates) {
+    var reasons = new HashMap<String, String>();
+    for (RefUpdate update : updates) {
+      objection(role, head, update).ifPresent(reason -> reasons.put(update.name(), reason));
+    }
+    return reasons.isEmpty()
+        ? new Approved(updates.stream().map(RefUpdate::name).collect(Collectors.toSet()))
+        : new Denied(reasons);
+  }
+
+  private static Optional<String> objection(Role role, String head, RefUpdate update) {
+    if (!role.allows(Permission.PUSH)) {
+      return Optional.of("the role " + role + " may not push");
+    }
+    if (role == Role.ADMIN || update.kind() == RefUpdate.Kind.CREATE) {
+      return Optional.empty();
+    }
+    if (update.name().startsWith(RefNames.TAGS)) {
+      return Optional.of("only an admin may move or delete a tag");
+    }
+    if (update.name().equals(head) && update.kind() != RefUpdate.Kind.FAST_FORWARD) {
+      return Optional.of("only an admin may rewrite or delete the default branch");
+    }
+    return Optional.empty();
+  }
+}

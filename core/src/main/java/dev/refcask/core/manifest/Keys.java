@@ -1,0 +1,36 @@
+package dev.refcask.core.manifest;
+
+/** Where each part of a repository lies in the store. */
+public final class Keys {
+  public static final String REPOSITORIES = "repos";
+
+  private Keys() {}
+
+  public static String root(RepoId repo) {
+    return REPOSITORIES + "/" + repo + "/";
+  }
+
+  public static String pointer(RepoId repo) {
+    return root(repo) + "pointer";
+  }
+
+  public static String yieldHint(RepoId repo) {
+    return root(repo) + "yield";
+  }
+
+  public static String manifests(RepoId repo) {
+    return root(repo) + "manifests/";
+  }
+
+  public static String manifest(RepoId repo, Pointer pointer) {
+    return manifests(repo) + pointer;
+  }
+
+  public static String data(RepoId repo) {
+    return root(repo) + "data/";
+  }
+
+  public static String data(RepoId repo, DataRef data) {
+    return data(repo) + data.epoch() + "/" + data.digest() + "." + data.kind().extension();
+  }
+}

@@ -1,0 +1,108 @@
+package dev.refcask.core.manifest;
+
+import static java.util.Objects.requireNonNull;
+
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One published state of a repository. docs/storage-format.md explains each field. */
+public record Manifest(
+    int version,
+    @Nullable Digest parent,
+    long sequence,
+    String id,
+    String head,
+    StoredRefs refs,
+    List<PackEntry> packs,
+    @Nullable DataRef settings,
+    long publishedAt,
+    Instant time,
+    List<Change> changes,
+    long epoch,
+    long floor,
+    State state,
+    long incarnation) {
+
+  public static final int VERSION = 1;
+  public static final int MAX_PACKS = 128;
+  public static final String DEFAULT_HEAD = RefNames.HEADS + "main";
+
+  /** What precedes the first manifest: a name that was never used is like one that was purged. */
+  public static final Manifest NONE =
+      new Manifest(
+          VERSION,
+          null,
+          0,
+          "",
+          DEFAULT_HEAD,
+          StoredRefs.NONE,
+          List.of(),
+          null,
+          0,
+          Instant.EPOCH,
+          List.of(),
+          0,
+          0,
+          State.PURGED,
+          0);
+
+  public Manifest {
+    require(version == VERSION, "version " + version);
+    require((parent == null) == (sequence <= 1), "every manifest but the first has a parent");
+    require(floor >= 0 && floor <= sequence, "floor lies between 0 and sequence");
+    require(head.startsWith(RefNames.HEADS) && RefNames.isValid(head), "head names a branch");
+    require(packs.size() <= MAX_PACKS, "at most " + MAX_PACKS + " packs");
+    requireNonNull(id, "id");
+    requireNonNull(refs, "refs");
+    requireNonNull(time, "time");
+    requireNonNull(state, "state");
+    packs = List.copyOf(packs);
+    changes = List.copyOf(changes);
+  }
+
+  /**
+   * Refuses a newer format and any unknown field, so nothing is ever rewritten with a part lost.
+   */
+  public static Manifest decode(byte[] json) {
+    try {
+      return Json.decode(json, Manifest.class);
+    } catch (IllegalArgumentException e) {
+      int version = Json.tree(json).path("version").asInt();
+      if (version > VERSION) {
+        throw new IllegalArgumentException(
+            "written in format %d, and this refcask reads up to format %d; upgrade it"
+                .formatted(version, VERSION),
+            e);
+      }
+      throw e;
+    }
+  }
+
+  public byte[] encode() {
+    return Json.encode(this);
+  }
+
+  public Optional<Pointer> parentPointer() {
+    return Optional.ofNullable(parent).map(digest -> new Pointer(sequence - 1, digest));
+  }
+
+  /** Everything under {@code data/} that this manifest needs. */
+  public Stream<DataRef> data() {
+    return Stream.concat(
+        packs.stream().flatMap(PackEntry::data),
+        Stream.concat(Stream.ofNullable(refs.table()), Stream.ofNullable(settings)));
+  }
+
+  public long packBytes() {
+    return packs.stream().mapToLong(entry -> entry.pack().size()).sum();
+  }
+
+  private static void require(boolean holds, String rule) {
+    if (!holds) {
+      throw new IllegalArgumentException("invalid manifest: " + rule);
+    }
+  }
+}

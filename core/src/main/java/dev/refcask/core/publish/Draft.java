@@ -1,0 +1,194 @@
+package dev.refcask.core.publish;
+
+import dev.refcask.core.access.Settings;
+import dev.refcask.core.manifest.Change;
+import dev.refcask.core.manifest.DataRef;
+import dev.refcask.core.manifest.Digest;
+import dev.refcask.core.manifest.Json;
+import dev.refcask.core.manifest.Keys;
+import dev.refcask.core.manifest.Manifest;
+import dev.refcask.core.manifest.PackEntry;
+import dev.refcask.core.manifest.Pointer;
+import dev.refcask.core.manifest.RefTable;
+import dev.refcask.core.manifest.Refs;
+import dev.refcask.core.manifest.State;
+import dev.refcask.core.store.Payload;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The next state of a repository, as a transaction builds it from one observation. */
+public final class Draft {
+  private final Snapshot parent;
+  private final List<Change> changes = new ArrayList<>();
+  private final Map<DataRef, Upload> uploads = new LinkedHashMap<>();
+  private final Set<DataRef> vouchedFor = new HashSet<>();
+  private String head;
+  private Refs refs;
+  private List<PackEntry> packs;
+  private Settings settings;
+  private State state;
+  private long epoch;
+  private long floor;
+  private long incarnation;
+
+  /** A manifest that is ready to be uploaded, with the data that must be stored before the swap. */
+  record Sealed(Snapshot snapshot, Payload manifest, List<Upload> uploads) {}
+
+  public Draft(Snapshot parent) {
+    Manifest manifest = parent.manifest();
+    this.parent = parent;
+    head = manifest.head();
+    refs = parent.refs();
+    packs = manifest.packs();
+    settings = parent.settings();
+    state = manifest.state();
+    epoch = manifest.epoch();
+    floor = manifest.floor();
+    incarnation = manifest.incarnation();
+    manifest.data().forEach(vouchedFor::add);
+  }
+
+  public Snapshot parent() {
+    return parent;
+  }
+
+  public Draft log(Change change) {
+    changes.add(change);
+    return this;
+  }
+
+  public Draft head(String head) {
+    this.head = head;
+    return this;
+  }
+
+  public Draft refs(Refs refs) {
+    this.refs = refs;
+    return this;
+  }
+
+  public Draft packs(List<PackEntry> packs) {
+    this.packs = packs.stream().distinct().toList();
+    return this;
+  }
+
+  public Draft settings(Settings settings) {
+    this.settings = settings;
+    return this;
+  }
+
+  public Draft state(State state) {
+    this.state = state;
+    return this;
+  }
+
+  /** Drops all content and settings. */
+  public Draft cleared() {
+    return head(Manifest.DEFAULT_HEAD).refs(Refs.EMPTY).packs(List.of()).settings(Settings.DEFAULT);
+  }
+
+  /** Starts the name's next life, which inherits nothing. */
+  public Draft newIncarnation() {
+    incarnation = parent.manifest().incarnation() + 1;
+    return cleared().state(State.LIVE);
+  }
+
+  /**
+   * Fences every writer that uploaded under the present epoch, and gives up history before {@code
+   * newFloor}.
+   */
+  public Draft nextEpoch(long newFloor) {
+    epoch = parent.manifest().epoch() + 1;
+    floor = Math.max(floor, newFloor);
+    return this;
+  }
+
+  /** Has the data stored before the swap, and says how the manifest names it. */
+  public DataRef upload(Upload upload) {
+    DataRef data = upload.under(parent.manifest().epoch());
+    uploads.putIfAbsent(data, upload);
+    vouchedFor.add(data);
+    return data;
+  }
+
+  /**
+   * Allows the data of {@code published}, which the caller reached by parent links, to be named
+   * again.
+   */
+  public Draft reuseDataOf(Manifest published) {
+    Manifest observed = parent.manifest();
+    if (published.sequence() < observed.floor()
+        || published.incarnation() != observed.incarnation()) {
+      throw new RepositoryStateException(
+          "sequence %d of %s is no longer kept".formatted(published.sequence(), parent.repo()));
+    }
+    published.data().forEach(vouchedFor::add);
+    return this;
+  }
+
+  /** The next manifest. A function of this draft, the time and the id alone. */
+  Sealed seal(Instant now, String id) {
+    Manifest previous = parent.manifest();
+    Refs settled = refs.settledAfter(parent.refs());
+    var manifest =
+        new Manifest(
+            Manifest.VERSION,
+            previous.sequence() == 0 ? null : parent.pointer().digest(),
+            previous.sequence() + 1,
+            id,
+            head,
+            settled.stored(tableData(settled.table())),
+            packs,
+            settingsData(),
+            Math.max(now.getEpochSecond(), previous.publishedAt() + 1),
+            now.truncatedTo(ChronoUnit.MILLIS),
+            changes,
+            epoch,
+            floor,
+            state,
+            incarnation);
+    checkFence(manifest);
+    byte[] json = manifest.encode();
+    var pointer = new Pointer(manifest.sequence(), Digest.of(json));
+    return new Sealed(
+        new Snapshot(parent.repo(), pointer, manifest, settled, settings),
+        Payload.of(json),
+        List.copyOf(uploads.values()));
+  }
+
+  /** Any other data could be garbage that a collector is deleting right now. */
+  private void checkFence(Manifest manifest) {
+    manifest
+        .data()
+        .filter(data -> !vouchedFor.contains(data))
+        .findAny()
+        .ifPresent(
+            data -> {
+              throw new IllegalStateException(
+                  "nothing keeps " + Keys.data(parent.repo(), data) + " stored");
+            });
+  }
+
+  private @Nullable DataRef tableData(RefTable table) {
+    if (table == parent.refs().table()) {
+      return parent.manifest().refs().table();
+    }
+    return table == RefTable.EMPTY ? null : upload(Upload.of(DataRef.Kind.REFS, table.encode()));
+  }
+
+  private @Nullable DataRef settingsData() {
+    if (settings.equals(parent.settings())) {
+      return parent.manifest().settings();
+    }
+    return settings.equals(Settings.DEFAULT)
+        ? null
+        : upload(Upload.of(DataRef.Kind.SETTINGS, Json.encode(settings)));
+  }
+}

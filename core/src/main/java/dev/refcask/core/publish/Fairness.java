@@ -1,0 +1,162 @@
+package dev.refcask.core.publish;
+
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.LoadingCache;
+import dev.refcask.core.manifest.Json;
+import dev.refcask.core.manifest.Keys;
+import dev.refcask.core.manifest.RepoId;
+import dev.refcask.core.store.ObjectStore;
+import dev.refcask.core.store.StoreException;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Keeps a busy writer from starving the others. It swaps every two store round trips, and a writer
+ * that must first read needs four. So a writer that keeps losing leaves a hint, which a busy one
+ * reads now and then beside its uploads, and then waits for the pointer to move.
+ *
+ * <p>Only speed depends on any of this, so a hint that cannot be read or written is ignored.
+ */
+final class Fairness {
+  private static final Logger LOG = LoggerFactory.getLogger(Fairness.class);
+  private static final int LOSSES_BEFORE_HINT = 2;
+  private static final int WINS_BETWEEN_LOOKS = 4;
+  private static final Duration PAUSE_THAT_ENDS_A_STREAK = Duration.ofSeconds(1);
+  private static final Duration LONGEST_YIELD = Duration.ofSeconds(1);
+  private static final Duration POLL = Duration.ofMillis(10);
+
+  /** A writer that began losing at sequence {@code since} is on its {@code losses}th loss. */
+  record Hint(long writer, long since, int losses) {}
+
+  /** What this process knows of the contention for one repository. Used by one writer at a time. */
+  private static final class Standing {
+    int wins;
+    long lastWinNanos;
+    boolean owesTurn;
+    @Nullable Hint honoured;
+  }
+
+  private final ObjectStore store;
+  private final Environment environment;
+  private final Observer observer;
+  private final LoadingCache<RepoId, Standing> standings =
+      Caffeine.newBuilder().maximumSize(10_000).executor(Runnable::run).build(_ -> new Standing());
+
+  Fairness(ObjectStore store, Environment environment, Observer observer) {
+    this.store = store;
+    this.environment = environment;
+    this.observer = observer;
+  }
+
+  Contender enter(RepoId repo) {
+    return new Contender(repo, standings.get(repo));
+  }
+
+  /** One publication's part in the contest. */
+  final class Contender {
+    private final RepoId repo;
+    private final Standing standing;
+    private @Nullable CompletableFuture<Optional<Hint>> look;
+    private @Nullable Hint ours;
+    private boolean hinted;
+
+    private Contender(RepoId repo, Standing standing) {
+      this.repo = repo;
+      this.standing = standing;
+    }
+
+    /** Gives up the turn that the last win found to be owed. Says whether it did. */
+    boolean yieldIfOwed() {
+      boolean owed = standing.owesTurn;
+      standing.owesTurn = false;
+      if (owed) {
+        observer.latest(repo).ifPresent(seen -> awaitMove(seen.snapshot().sequence()));
+      }
+      return owed;
+    }
+
+    void besideUploads() {
+      if (environment.nanoTime() - standing.lastWinNanos > PAUSE_THAT_ENDS_A_STREAK.toNanos()) {
+        standing.wins = 0;
+      }
+      if (standing.wins > 0 && standing.wins % WINS_BETWEEN_LOOKS == 0) {
+        look = environment.fork(this::read);
+      }
+    }
+
+    void won() {
+      standing.wins++;
+      standing.lastWinNanos = environment.nanoTime();
+      if (look != null && look.isDone()) {
+        standing.owesTurn = environment.await(look).filter(this::honour).isPresent();
+      }
+      if (hinted) {
+        write(new byte[0]);
+      }
+    }
+
+    /** Of the writers that keep losing, the one that began first goes next. */
+    void lost(long sequence) {
+      standing.wins = 0;
+      look = null;
+      Hint mine =
+          ours == null
+              ? new Hint(environment.random().nextLong(), sequence, 1)
+              : new Hint(ours.writer(), ours.since(), ours.losses() + 1);
+      ours = mine;
+      if (mine.losses() < LOSSES_BEFORE_HINT) {
+        return;
+      }
+      if (read().filter(hint -> hint.since() < mine.since()).filter(this::honour).isPresent()) {
+        awaitMove(sequence + 1);
+      } else {
+        write(Json.encode(mine));
+        hinted = true;
+      }
+    }
+
+    /** Each hint counts once, so one that a dead writer left costs one wait. */
+    private boolean honour(Hint hint) {
+      boolean due =
+          !hint.equals(standing.honoured) && (ours == null || hint.writer() != ours.writer());
+      standing.honoured = hint;
+      return due;
+    }
+
+    private void awaitMove(long from) {
+      long deadline = environment.nanoTime() + LONGEST_YIELD.toNanos();
+      try {
+        while (environment.nanoTime() - deadline < 0
+            && observer.pointer(repo).filter(now -> now.sequence() <= from).isPresent()) {
+          environment.sleep(POLL);
+        }
+      } catch (StoreException e) {
+        LOG.debug("stopped yielding", e);
+      }
+    }
+
+    private Optional<Hint> read() {
+      try {
+        return store
+            .get(Keys.yieldHint(repo))
+            .filter(stored -> stored.bytes().length > 0)
+            .map(stored -> Json.decode(stored.bytes(), Hint.class));
+      } catch (StoreException | IllegalArgumentException e) {
+        LOG.debug("ignored a hint", e);
+        return Optional.empty();
+      }
+    }
+
+    private void write(byte[] hint) {
+      try {
+        store.put(Keys.yieldHint(repo), hint);
+      } catch (StoreException e) {
+        LOG.debug("left no hint", e);
+      }
+    }
+  }
+}

@@ -1,0 +1,49 @@
+package dev.refcask.core.publish;
+
+import dev.refcask.core.manifest.Keys;
+import dev.refcask.core.store.StoreException;
+import java.time.Duration;
+
+/**
+ * A writer's right to start store writes. It bounds how long after a deletion data can still
+ * appear.
+ */
+public final class Lease {
+  private final Observer observer;
+  private final Environment environment;
+  private final Duration length;
+  private final Snapshot observed;
+  private volatile long seenAtNanos;
+
+  Lease(Observer observer, Environment environment, Duration length, Observation observation) {
+    this.observer = observer;
+    this.environment = environment;
+    this.length = length;
+    observed = observation.snapshot();
+    seenAtNanos = observation.seenAtNanos();
+  }
+
+  boolean holds() {
+    return environment.nanoTime() - seenAtNanos < length.toNanos();
+  }
+
+  /**
+   * Call before each write. Renews the lease if need be, and throws a {@link StoreException} if it
+   * cannot.
+   */
+  public void ensure() {
+    if (holds()) {
+      return;
+    }
+    Observation renewal = observer.fresh(observed.repo());
+    Snapshot now = renewal.snapshot();
+    if (now.pointer().equals(observed.pointer())
+        || (now.isLive() && now.manifest().incarnation() == observed.manifest().incarnation())) {
+      seenAtNanos = renewal.seenAtNanos();
+    }
+    if (!holds()) {
+      throw new StoreException(
+          Keys.pointer(observed.repo()), "the write lease lapsed; nothing was changed");
+    }
+  }
+}

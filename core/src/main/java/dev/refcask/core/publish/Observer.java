@@ -1,0 +1,177 @@
+package dev.refcask.core.publish;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.LoadingCache;
+import dev.refcask.core.manifest.DataRef;
+import dev.refcask.core.manifest.Keys;
+import dev.refcask.core.manifest.Manifest;
+import dev.refcask.core.manifest.Pointer;
+import dev.refcask.core.manifest.RepoId;
+import dev.refcask.core.store.ObjectStore;
+import dev.refcask.core.store.StoreException;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads pointers, and remembers the last observation of each repository. */
+public final class Observer {
+  /** How long arrivals gather behind a read that is under way before they send their own. */
+  private static final Duration GATHER = Duration.ofMillis(8);
+
+  private static final int HEAP_BYTES_PER_STORED_BYTE = 5;
+
+  private final ObjectStore store;
+  private final Environment environment;
+  private final Snapshots snapshots;
+  private final Cache<RepoId, Observation> latest =
+      Caffeine.newBuilder()
+          .maximumWeight(Runtime.getRuntime().maxMemory() / 4)
+          .weigher((RepoId _, Observation seen) -> heapBytes(seen.snapshot().manifest()))
+          .executor(Runnable::run)
+          .build();
+  private final LoadingCache<RepoId, Gate> gates =
+      Caffeine.newBuilder().weakValues().executor(Runnable::run).build(_ -> new Gate());
+
+  /**
+   * Requests share only a read that has not started yet, so none gets an answer older than itself.
+   */
+  private static final class Gate {
+    CompletableFuture<?> started = CompletableFuture.completedFuture(true);
+    @Nullable CompletableFuture<Observation> notStarted;
+  }
+
+  Observer(ObjectStore store, Environment environment, Snapshots snapshots) {
+    this.store = store;
+    this.environment = environment;
+    this.snapshots = snapshots;
+  }
+
+  /** The state at some moment during this call. */
+  public Observation fresh(RepoId repo) {
+    Gate gate = gates.get(repo);
+    CompletableFuture<Observation> shared;
+    CompletableFuture<?> ahead = null;
+    synchronized (gate) {
+      if (gate.notStarted == null) {
+        gate.notStarted = new CompletableFuture<>();
+        ahead = gate.started;
+      }
+      shared = gate.notStarted;
+    }
+    if (ahead != null) {
+      lead(repo, gate, ahead, shared);
+    }
+    return environment.await(shared);
+  }
+
+  /**
+   * Answers from a fresh observation, and starts again if a collector removes data that the answer
+   * needs.
+   */
+  public <T> T withFresh(RepoId repo, Function<Observation, T> reader) {
+    Observation observed = fresh(repo);
+    while (true) {
+      try {
+        return reader.apply(observed);
+      } catch (MissingDataException e) {
+        Observation next = fresh(repo);
+        if (next.snapshot().manifest().epoch() == observed.snapshot().manifest().epoch()) {
+          throw e;
+        }
+        observed = next;
+      }
+    }
+  }
+
+  /**
+   * What this process saw last. It may be stale: only a swap or a fresh read can back an answer.
+   */
+  public Optional<Observation> latest(RepoId repo) {
+    return Optional.ofNullable(latest.getIfPresent(repo));
+  }
+
+  void remember(Observation seen) {
+    latest
+        .asMap()
+        .merge(
+            seen.snapshot().repo(),
+            seen,
+            (old, next) -> next.snapshot().sequence() >= old.snapshot().sequence() ? next : old);
+  }
+
+  void forget(Observation superseded) {
+    latest.asMap().remove(superseded.snapshot().repo(), superseded);
+  }
+
+  /** The pointer alone, for those who need nothing that it names. */
+  public Optional<Pointer> pointer(RepoId repo) {
+    return store.get(Keys.pointer(repo)).map(stored -> parse(repo, stored));
+  }
+
+  private void lead(
+      RepoId repo, Gate gate, CompletableFuture<?> ahead, CompletableFuture<Observation> shared) {
+    Environment.complete(
+        shared,
+        () -> {
+          try {
+            environment.awaitDone(ahead, GATHER);
+          } finally {
+            synchronized (gate) {
+              gate.notStarted = null;
+              gate.started = shared;
+            }
+          }
+          return read(repo);
+        });
+  }
+
+  private Observation read(RepoId repo) {
+    while (true) {
+      long sentAt = environment.nanoTime();
+      Optional<ObjectStore.Stored> stored = store.get(Keys.pointer(repo));
+      if (stored.isEmpty()) {
+        latest.invalidate(repo);
+        return new Observation(Snapshot.absent(repo), null, sentAt);
+      }
+      Pointer pointer = parse(repo, stored.get());
+      try {
+        var seen = new Observation(snapshots.load(repo, pointer), stored.get().etag(), sentAt);
+        remember(seen);
+        return seen;
+      } catch (MissingDataException e) {
+        // Only a later publication can have collected it.
+        if (pointer(repo).orElse(pointer).equals(pointer)) {
+          throw e;
+        }
+      }
+    }
+  }
+
+  private static Pointer parse(RepoId repo, ObjectStore.Stored stored) {
+    try {
+      return Pointer.parse(new String(stored.bytes(), UTF_8));
+    } catch (IllegalArgumentException e) {
+      throw new StoreException(Keys.pointer(repo), "damaged: not SEQUENCE-SHA256", e);
+    }
+  }
+
+  private static int heapBytes(Manifest manifest) {
+    long entries =
+        manifest.refs().inline().size()
+            + manifest.packs().size()
+            + manifest.changes().stream().mapToLong(change -> change.edits().size()).sum();
+    long named =
+        Stream.concat(
+                Stream.ofNullable(manifest.refs().table()), Stream.ofNullable(manifest.settings()))
+            .mapToLong(DataRef::size)
+            .sum();
+    return Math.clamp(
+        2048 + 300 * entries + HEAP_BYTES_PER_STORED_BYTE * named, 0, Integer.MAX_VALUE);
+  }
+}

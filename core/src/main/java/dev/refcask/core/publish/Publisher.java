@@ -1,0 +1,200 @@
+package dev.refcask.core.publish;
+
+import dev.refcask.core.manifest.Keys;
+import dev.refcask.core.manifest.RepoId;
+import dev.refcask.core.store.ObjectStore;
+import dev.refcask.core.store.Payload;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The one way in which a repository changes: observe, decide, upload, compare-and-swap. */
+public final class Publisher {
+  public static final int DEFAULT_ATTEMPTS = 64;
+
+  private static final Logger LOG = LoggerFactory.getLogger(Publisher.class);
+
+  private final Environment environment;
+  private final Timing timing;
+  private final Snapshots snapshots;
+  private final Observer observer;
+  private final Uploader uploader;
+  private final Swap swap;
+  private final Fairness fairness;
+  private final Map<RepoId, CompletableFuture<Boolean>> lastInLine = new ConcurrentHashMap<>();
+  private final List<PublishListener> listeners = new CopyOnWriteArrayList<>();
+
+  Publisher(
+      ObjectStore store,
+      Environment environment,
+      Timing timing,
+      Snapshots snapshots,
+      Observer observer) {
+    this.environment = environment;
+    this.timing = timing;
+    this.snapshots = snapshots;
+    this.observer = observer;
+    uploader = new Uploader(store, environment);
+    swap = new Swap(store, environment, observer, snapshots, timing.settle());
+    fairness = new Fairness(store, environment, observer);
+  }
+
+  public void addListener(PublishListener listener) {
+    listeners.add(listener);
+  }
+
+  public <T> Outcome<T> publish(RepoId repo, Transaction<T> transaction) {
+    return publish(repo, DEFAULT_ATTEMPTS, transaction);
+  }
+
+  /** Writers in this process take turns, only so that they do not waste each other's swaps. */
+  public <T> Outcome<T> publish(RepoId repo, int maxAttempts, Transaction<T> transaction) {
+    var turn = new CompletableFuture<Boolean>();
+    CompletableFuture<Boolean> ahead = lastInLine.put(repo, turn);
+    try {
+      if (ahead != null) {
+        environment.await(ahead);
+      }
+      return attemptUpTo(maxAttempts, repo, transaction);
+    } finally {
+      lastInLine.remove(repo, turn);
+      turn.complete(true);
+    }
+  }
+
+  /** Stores large data before its publication takes a turn, so that it keeps nobody waiting. */
+  public void stage(Observation observed, List<Upload> uploads) {
+    environment.awaitAll(uploader.start(observed.snapshot(), uploads, lease(observed)));
+  }
+
+  /** Stores content-addressed data that no manifest names, under the write lease. */
+  public void store(Observation observed, String key, Payload payload) {
+    uploader.store(key, payload, lease(observed));
+  }
+
+  public Lease lease(Observation observed) {
+    return new Lease(observer, environment, timing.lease(), observed);
+  }
+
+  private <T> Outcome<T> attemptUpTo(int maxAttempts, RepoId repo, Transaction<T> transaction) {
+    Fairness.Contender contender = fairness.enter(repo);
+    // A sole attempt is not spent on an observation that may be stale.
+    boolean mayReuse = !contender.yieldIfOwed() && maxAttempts > 1;
+    for (int attempt = 1; ; attempt++) {
+      Plan<T> plan =
+          (attempt == 1 && mayReuse ? planFromLatest(repo, transaction) : Optional.<Plan<T>>empty())
+              .orElseGet(() -> planFromFresh(repo, transaction));
+      Optional<Outcome<T>> outcome =
+          switch (plan.decision()) {
+            case Decision.Keep<T>(T answer) ->
+                Optional.of(new Outcome.Unchanged<>(plan.observed().snapshot(), answer));
+            case Decision.Publish<T> publication ->
+                attempt(plan.observed(), publication, contender);
+          };
+      if (outcome.isPresent()) {
+        return outcome.get();
+      }
+      observer.forget(plan.observed());
+      tell(listener -> listener.swapLost(repo));
+      if (attempt >= maxAttempts) {
+        return new Outcome.Conflict<>(attempt);
+      }
+      contender.lost(plan.observed().snapshot().sequence());
+    }
+  }
+
+  private record Plan<T>(Observation observed, Decision<T> decision) {}
+
+  /**
+   * A swap proves that the reused observation was current. Nothing proves that for a refusal or a
+   * failure.
+   */
+  private <T> Optional<Plan<T>> planFromLatest(RepoId repo, Transaction<T> transaction) {
+    try {
+      return observer
+          .latest(repo)
+          .filter(seen -> lease(seen).holds())
+          .map(seen -> new Plan<>(seen, transaction.decide(seen.snapshot())))
+          .filter(plan -> plan.decision() instanceof Decision.Publish);
+    } catch (RuntimeException e) {
+      LOG.debug("deciding again from a fresh read of {}", repo, e);
+      return Optional.empty();
+    }
+  }
+
+  private <T> Plan<T> planFromFresh(RepoId repo, Transaction<T> transaction) {
+    return observer.withFresh(repo, seen -> new Plan<>(seen, transaction.decide(seen.snapshot())));
+  }
+
+  /** Empty if the swap was lost, and with it everything decided from this observation. */
+  private <T> Optional<Outcome<T>> attempt(
+      Observation observed, Decision.Publish<T> publication, Fairness.Contender contender) {
+    if (!publication.draft().parent().pointer().equals(observed.snapshot().pointer())) {
+      throw new IllegalStateException("the draft was not made from the observed snapshot");
+    }
+    Draft.Sealed sealed = publication.draft().seal(environment.now(), newId());
+    Snapshot next = sealed.snapshot();
+    Lease lease = lease(observed);
+
+    contender.besideUploads();
+    upload(observed, sealed, lease);
+    snapshots.remember(next);
+
+    long sentAt = environment.nanoTime();
+    return switch (swap.run(observed, next.pointer(), lease)) {
+      case SwapOutcome.Lost _ -> Optional.empty();
+      case SwapOutcome.Unsettled(String cause) -> {
+        observer.forget(observed);
+        yield Optional.of(new Outcome.Unknown<>(cause));
+      }
+      case SwapOutcome.Won won -> {
+        observer.forget(observed);
+        if (won.etag() != null) {
+          observer.remember(new Observation(next, won.etag(), sentAt));
+        }
+        afterSwap(contender::won);
+        tell(listener -> listener.published(next));
+        yield Optional.of(new Outcome.Published<>(next, publication.answer()));
+      }
+    };
+  }
+
+  private void upload(Observation observed, Draft.Sealed sealed, Lease lease) {
+    String key = Keys.manifest(sealed.snapshot().repo(), sealed.snapshot().pointer());
+    var running = new ArrayList<>(uploader.start(observed.snapshot(), sealed.uploads(), lease));
+    running.add(
+        environment.fork(
+            () -> {
+              uploader.store(key, sealed.manifest(), lease);
+              return key;
+            }));
+    environment.awaitAll(running);
+  }
+
+  private String newId() {
+    byte[] id = new byte[16];
+    environment.random().nextBytes(id);
+    return HexFormat.of().formatHex(id);
+  }
+
+  private void tell(Consumer<PublishListener> news) {
+    listeners.forEach(listener -> afterSwap(() -> news.accept(listener)));
+  }
+
+  /** Nothing that follows a swap may change how it is reported. */
+  private static void afterSwap(Runnable action) {
+    try {
+      action.run();
+    } catch (RuntimeException e) {
+      LOG.warn("a step after the swap failed", e);
+    }
+  }
+}

@@ -1,0 +1,109 @@
+package dev.refcask.core.publish;
+
+import dev.refcask.core.access.Settings;
+import dev.refcask.core.manifest.Change;
+import dev.refcask.core.manifest.Keys;
+import dev.refcask.core.manifest.RepoId;
+import dev.refcask.core.store.ObjectStore;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+
+/** One process's handle on all the repositories in a store. It holds only caches. */
+public final class Repositories {
+  private final ObjectStore store;
+  private final Environment environment;
+  private final Timing timing;
+  private final Snapshots snapshots;
+  private final Observer observer;
+  private final Publisher publisher;
+
+  public Repositories(ObjectStore store) {
+    this(store, Environment.system(), Timing.DEFAULT);
+  }
+
+  public Repositories(ObjectStore store, Environment environment, Timing timing) {
+    this.store = store;
+    this.environment = environment;
+    this.timing = timing;
+    snapshots = new Snapshots(store, environment);
+    observer = new Observer(store, environment, snapshots);
+    publisher = new Publisher(store, environment, timing, snapshots, observer);
+  }
+
+  public ObjectStore store() {
+    return store;
+  }
+
+  public Environment environment() {
+    return environment;
+  }
+
+  public Timing timing() {
+    return timing;
+  }
+
+  public Snapshots snapshots() {
+    return snapshots;
+  }
+
+  public Observer observer() {
+    return observer;
+  }
+
+  public Publisher publisher() {
+    return publisher;
+  }
+
+  /** The present state, from a fresh read of the pointer. */
+  public Snapshot read(RepoId repo) {
+    return observer.fresh(repo).snapshot();
+  }
+
+  /**
+   * Answers from the present state, and starts again if a collector removes data that the answer
+   * needs.
+   */
+  public <T> T read(RepoId repo, Function<Snapshot, T> reader) {
+    return observer.withFresh(repo, seen -> reader.apply(seen.snapshot()));
+  }
+
+  /** Seeds an empty repository. Its answer is false, and nothing changes, if the name is in use. */
+  public Outcome<Boolean> create(RepoId repo, String head, Settings settings, String actor) {
+    return publisher.publish(
+        repo,
+        observed -> {
+          if (observed.exists()) {
+            return new Decision.Keep<>(false);
+          }
+          var change = new Change(actor, Change.Kind.CREATE, Settings.DEFAULT.editsTo(settings));
+          return new Decision.Publish<>(
+              new Draft(observed).newIncarnation().head(head).settings(settings).log(change), true);
+        });
+  }
+
+  /** Publishes {@code edit} of a live repository's settings, applied anew in each attempt. */
+  public Outcome<Settings> editSettings(RepoId repo, String actor, UnaryOperator<Settings> edit) {
+    return publisher.publish(
+        repo,
+        observed -> {
+          Settings before = observed.requireLive().settings();
+          Settings after = edit.apply(before);
+          if (after.equals(before)) {
+            return new Decision.Keep<>(before);
+          }
+          var change = new Change(actor, Change.Kind.SETTINGS, before.editsTo(after));
+          return new Decision.Publish<>(new Draft(observed).settings(after).log(change), after);
+        });
+  }
+
+  /** Every name that has anything stored, in order. Read each to learn its state. */
+  public Stream<RepoId> names() {
+    return store.folders(Keys.REPOSITORIES).stream().flatMap(this::names);
+  }
+
+  public Stream<RepoId> names(String owner) {
+    return store.folders(Keys.REPOSITORIES + "/" + RepoId.checkOwner(owner)).stream()
+        .map(name -> new RepoId(owner, name));
+  }
+}

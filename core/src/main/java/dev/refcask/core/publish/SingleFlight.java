@@ -1,0 +1,27 @@
+package dev.refcask.core.publish;
+
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+
+/** Lets callers that want the same value at the same time share one computation. Keeps nothing. */
+public final class SingleFlight<K, V> {
+  private final Environment environment;
+  private final Map<K, CompletableFuture<V>> running = new ConcurrentHashMap<>();
+
+  public SingleFlight(Environment environment) {
+    this.environment = environment;
+  }
+
+  public V run(K key, Supplier<V> computation) {
+    var mine = new CompletableFuture<V>();
+    CompletableFuture<V> theirs = running.putIfAbsent(key, mine);
+    if (theirs != null) {
+      return environment.await(theirs);
+    }
+    Environment.complete(mine, computation);
+    running.remove(key, mine);
+    return environment.await(mine);
+  }
+}

@@ -1,0 +1,91 @@
+package dev.refcask.core.publish;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.refcask.core.manifest.Keys;
+import dev.refcask.core.manifest.Pointer;
+import dev.refcask.core.manifest.RepoId;
+import dev.refcask.core.store.ObjectStore;
+import dev.refcask.core.store.Payload;
+import dev.refcask.core.store.WriteOutcome;
+import java.time.Duration;
+import java.util.Optional;
+
+/** The compare-and-swap of the pointer: the one step on which safety rests. */
+final class Swap {
+  private final ObjectStore store;
+  private final Environment environment;
+  private final Observer observer;
+  private final Snapshots snapshots;
+  private final Duration settleWithin;
+
+  Swap(
+      ObjectStore store,
+      Environment environment,
+      Observer observer,
+      Snapshots snapshots,
+      Duration settleWithin) {
+    this.store = store;
+    this.environment = environment;
+    this.observer = observer;
+    this.snapshots = snapshots;
+    this.settleWithin = settleWithin;
+  }
+
+  SwapOutcome run(Observation observed, Pointer ours, Lease lease) {
+    lease.ensure();
+    return switch (send(observed, ours)) {
+      case WriteOutcome.Written(String etag) -> new SwapOutcome.Won(etag);
+      case WriteOutcome.PreconditionFailed _ -> new SwapOutcome.Lost();
+      case WriteOutcome.SendAgain(String cause) -> settle(observed, ours, lease, cause);
+      case WriteOutcome.Unknown(String cause) -> settle(observed, ours, lease, cause);
+    };
+  }
+
+  /**
+   * From here on a 412 may come from our own landed write, and a pointer that has not moved may yet
+   * be moved by a delayed one. Only a 200, or the manifest published at our sequence, settles it.
+   */
+  private SwapOutcome settle(Observation observed, Pointer ours, Lease lease, String firstCause) {
+    long deadline = environment.nanoTime() + settleWithin.toNanos();
+    String cause = firstCause;
+    for (int round = 0; environment.nanoTime() - deadline < 0; round++) {
+      try {
+        Backoff.pause(environment, round);
+        if (lease.holds() && send(observed, ours) instanceof WriteOutcome.Written(String etag)) {
+          return new SwapOutcome.Won(etag);
+        }
+      } catch (RuntimeException e) {
+        // That this write was refused says nothing about the earlier ones.
+        cause = String.valueOf(e.getMessage());
+      }
+      try {
+        Optional<Pointer> published = publishedAt(observed.snapshot().repo(), ours.sequence());
+        if (published.isPresent()) {
+          return published.get().equals(ours) ? new SwapOutcome.Won(null) : new SwapOutcome.Lost();
+        }
+      } catch (RuntimeException e) {
+        cause = String.valueOf(e.getMessage());
+      }
+    }
+    return new SwapOutcome.Unsettled(cause);
+  }
+
+  /** Empty while the pointer has not reached {@code sequence}. */
+  private Optional<Pointer> publishedAt(RepoId repo, long sequence) {
+    Optional<Pointer> link =
+        observer.pointer(repo).filter(current -> current.sequence() >= sequence);
+    while (link.isPresent() && link.get().sequence() > sequence) {
+      link = snapshots.manifest(repo, link.get()).parentPointer();
+    }
+    return link;
+  }
+
+  private WriteOutcome send(Observation observed, Pointer ours) {
+    String key = Keys.pointer(observed.snapshot().repo());
+    byte[] body = ours.toString().getBytes(UTF_8);
+    return observed.etag() == null
+        ? store.create(key, Payload.of(body))
+        : store.replace(key, body, observed.etag());
+  }
+}

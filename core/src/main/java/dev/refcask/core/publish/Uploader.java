@@ -1,0 +1,62 @@
+package dev.refcask.core.publish;
+
+import dev.refcask.core.manifest.Keys;
+import dev.refcask.core.store.ObjectStore;
+import dev.refcask.core.store.Payload;
+import dev.refcask.core.store.StoreException;
+import dev.refcask.core.store.WriteOutcome;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * Stores content-addressed objects. That is idempotent, so every doubt is cured by sending again.
+ */
+public final class Uploader {
+  private static final int MAX_TRIES = 12;
+
+  private final ObjectStore store;
+  private final Environment environment;
+
+  Uploader(ObjectStore store, Environment environment) {
+    this.store = store;
+    this.environment = environment;
+  }
+
+  /** Starts the uploads that are not yet stored under the epoch of {@code observed}. */
+  List<CompletableFuture<String>> start(Snapshot observed, List<Upload> uploads, Lease lease) {
+    var running = new ArrayList<CompletableFuture<String>>();
+    for (Upload upload : uploads) {
+      String key = Keys.data(observed.repo(), upload.under(observed.manifest().epoch()));
+      if (!upload.isStoredAt(key)) {
+        running.add(
+            environment.fork(
+                () -> {
+                  store(key, upload.payload(), lease);
+                  upload.markStoredAt(key);
+                  return key;
+                }));
+      }
+    }
+    return running;
+  }
+
+  /** Returns once {@code key}, which must name the payload's digest, is stored. */
+  public void store(String key, Payload payload, Lease lease) {
+    for (int tries = 1; ; tries++) {
+      lease.ensure();
+      String cause;
+      switch (store.create(key, payload)) {
+        case WriteOutcome.Written _, WriteOutcome.PreconditionFailed _ -> {
+          return;
+        }
+        case WriteOutcome.SendAgain again -> cause = again.cause();
+        case WriteOutcome.Unknown unknown -> cause = unknown.cause();
+      }
+      if (tries == MAX_TRIES) {
+        throw new StoreException(key, "not stored after " + tries + " tries: " + cause);
+      }
+      Backoff.pause(environment, tries - 1);
+    }
+  }
+}
