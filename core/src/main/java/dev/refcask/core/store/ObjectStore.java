@@ -5,6 +5,7 @@ import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.stream.Stream;
 
 /**
@@ -36,6 +37,11 @@ public interface ObjectStore extends AutoCloseable {
    * upload, so large objects must be content-addressed.
    */
   WriteOutcome create(String key, Payload payload);
+
+  /** The size above which {@link #create} uploads in parts, if this store ever does. */
+  default OptionalLong multipartThreshold() {
+    return OptionalLong.empty();
+  }
 
   /** Writes only if the key exists with this ETag, given as this store returned it. */
   WriteOutcome replace(String key, byte[] bytes, String etag);

@@ -1,0 +1,148 @@
+package dev.refcask.core.store;
+
+import dev.refcask.core.store.StoreException.Kind;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
+import java.security.cert.Certificate;
+import java.security.cert.CertificateException;
+import java.security.cert.CertificateFactory;
+import java.time.Duration;
+import javax.net.ssl.TrustManager;
+import javax.net.ssl.TrustManagerFactory;
+import org.jspecify.annotations.Nullable;
+import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
+import software.amazon.awssdk.auth.credentials.AwsCredentials;
+import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
+import software.amazon.awssdk.auth.credentials.AwsSessionCredentials;
+import software.amazon.awssdk.auth.credentials.DefaultCredentialsProvider;
+import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
+import software.amazon.awssdk.awscore.retry.AwsRetryStrategy;
+import software.amazon.awssdk.core.checksums.RequestChecksumCalculation;
+import software.amazon.awssdk.core.checksums.ResponseChecksumValidation;
+import software.amazon.awssdk.core.exception.SdkException;
+import software.amazon.awssdk.http.apache5.Apache5HttpClient;
+import software.amazon.awssdk.regions.Region;
+import software.amazon.awssdk.regions.providers.AwsProfileRegionProvider;
+import software.amazon.awssdk.regions.providers.AwsRegionProviderChain;
+import software.amazon.awssdk.regions.providers.SystemSettingsRegionProvider;
+import software.amazon.awssdk.services.s3.LegacyMd5Plugin;
+import software.amazon.awssdk.services.s3.S3Client;
+import software.amazon.awssdk.services.s3.S3ClientBuilder;
+
+/** Configures the SDK for a location. */
+final class S3Clients {
+  private static final int MAX_CONNECTIONS = 512;
+  private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(2);
+
+  /** Bounds silence and not the whole request, so a slow but moving transfer is never cut. */
+  private static final Duration MAX_SILENCE = Duration.ofSeconds(20);
+
+  /** Below S3's own limit, since a write on a connection that it has closed ends as unknown. */
+  private static final Duration MAX_IDLE = Duration.ofSeconds(4);
+
+  private S3Clients() {}
+
+  static S3Client create(StoreLocation.S3 location) {
+    S3ClientBuilder builder =
+        S3Client.builder()
+            .httpClientBuilder(http(location.caFile()))
+            .region(region(location.region()))
+            .credentialsProvider(credentials(location.credentials()))
+            // A retried conditional write can get 412 from its own first attempt.
+            .overrideConfiguration(c -> c.retryStrategy(AwsRetryStrategy.doNotRetry()))
+            // Many stores know neither the newer checksums nor the chunked encoding.
+            .requestChecksumCalculation(RequestChecksumCalculation.WHEN_REQUIRED)
+            .responseChecksumValidation(ResponseChecksumValidation.WHEN_REQUIRED)
+            .addPlugin(LegacyMd5Plugin.create())
+            // Waiting for 100 Continue would add a round trip to every write.
+            .serviceConfiguration(c -> c.chunkedEncodingEnabled(false).expectContinueEnabled(false))
+            .forcePathStyle(
+                location.endpoint() != null
+                    || System.getenv("AWS_ENDPOINT_URL_S3") != null
+                    || System.getenv("AWS_ENDPOINT_URL") != null);
+    if (location.endpoint() != null) {
+      builder.endpointOverride(location.endpoint());
+    }
+    return builder.build();
+  }
+
+  private static Apache5HttpClient.Builder http(@Nullable Path caFile) {
+    Apache5HttpClient.Builder http =
+        Apache5HttpClient.builder()
+            .maxConnections(MAX_CONNECTIONS)
+            .connectionTimeout(CONNECT_TIMEOUT)
+            .socketTimeout(MAX_SILENCE)
+            .connectionMaxIdleTime(MAX_IDLE)
+            .expectContinueEnabled(false)
+            .tcpKeepAlive(true);
+    if (caFile != null) {
+      TrustManager[] trusted = trust(caFile);
+      http.tlsTrustManagersProvider(() -> trusted);
+    }
+    return http;
+  }
+
+  private static TrustManager[] trust(Path caFile) {
+    try (InputStream pem = Files.newInputStream(caFile)) {
+      KeyStore roots = KeyStore.getInstance(KeyStore.getDefaultType());
+      roots.load(null, null);
+      for (Certificate root : CertificateFactory.getInstance("X.509").generateCertificates(pem)) {
+        roots.setCertificateEntry("ca-" + roots.size(), root);
+      }
+      if (roots.size() == 0) {
+        throw new CertificateException("it holds no certificate");
+      }
+      var factory = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
+      factory.init(roots);
+      return factory.getTrustManagers();
+    } catch (IOException | GeneralSecurityException e) {
+      throw new StoreException(
+          Kind.MISCONFIGURED, caFile.toString(), "cannot read the CA file: " + e, e);
+    }
+  }
+
+  /** The SDK's own chain would end at the EC2 metadata service, and fail anywhere else. */
+  private static Region region(@Nullable String given) {
+    if (given != null) {
+      return Region.of(given);
+    }
+    return new AwsRegionProviderChain(
+            new SystemSettingsRegionProvider(),
+            new AwsProfileRegionProvider(),
+            () -> Region.of(System.getenv().getOrDefault("AWS_DEFAULT_REGION", "us-east-1")))
+        .getRegion();
+  }
+
+  private static AwsCredentialsProvider credentials(StoreLocation.@Nullable Credentials keys) {
+    if (keys == null) {
+      return new DefaultChain(DefaultCredentialsProvider.builder().build());
+    }
+    String token = keys.sessionToken();
+    return StaticCredentialsProvider.create(
+        token == null
+            ? AwsBasicCredentials.create(keys.accessKeyId(), keys.secretAccessKey())
+            : AwsSessionCredentials.create(keys.accessKeyId(), keys.secretAccessKey(), token));
+  }
+
+  /** Tells a request that was never signed from one that was lost on the way. */
+  private record DefaultChain(DefaultCredentialsProvider chain)
+      implements AwsCredentialsProvider, AutoCloseable {
+    @Override
+    public AwsCredentials resolveCredentials() {
+      try {
+        return chain.resolveCredentials();
+      } catch (SdkException e) {
+        throw new S3Failures.NoCredentials(e);
+      }
+    }
+
+    @Override
+    public void close() {
+      chain.close();
+    }
+  }
+}

@@ -1,0 +1,76 @@
+package dev.refcask.testing;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** What tests need from the machine: programs from conda-forge, ports and scratch space. */
+public final class Tools {
+  private static final Map<List<String>, Path> PROGRAMS = new ConcurrentHashMap<>();
+
+  private Tools() {}
+
+  /** The checkout's top folder. */
+  public static Path projectRoot() {
+    Path folder = Path.of(System.getProperty("refcask.root", "")).toAbsolutePath();
+    while (!Files.exists(folder.resolve("scripts/tool"))) {
+      folder = folder.getParent();
+    }
+    return folder;
+  }
+
+  /** Installs the package on first use: {@code program("seaweedfs=4.18", "weed")}. */
+  public static Path program(String condaPackage, String name) {
+    return PROGRAMS.computeIfAbsent(
+        List.of(condaPackage, name),
+        _ -> {
+          String script = projectRoot().resolve("scripts/tool").toString();
+          return Path.of(Command.run(new ProcessBuilder(script, condaPackage, name)).text());
+        });
+  }
+
+  /** Distinct loopback ports that were free a moment ago. */
+  public static List<Integer> freePorts(int count) {
+    try {
+      List<ServerSocket> held = new ArrayList<>();
+      while (held.size() < count) {
+        held.add(new ServerSocket(0, 1, InetAddress.getLoopbackAddress()));
+      }
+      List<Integer> ports = held.stream().map(ServerSocket::getLocalPort).toList();
+      for (ServerSocket socket : held) {
+        socket.close();
+      }
+      return ports;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Starts a main class on this JVM's class path. */
+  public static ProcessBuilder java(Class<?> main, String... arguments) {
+    var command = new ArrayList<String>();
+    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    command.addAll(List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"));
+    command.addAll(List.of("-cp", System.getProperty("java.class.path"), main.getName()));
+    command.addAll(List.of(arguments));
+    return new ProcessBuilder(command);
+  }
+
+  public static void deleteTree(Path root) {
+    try (var paths = Files.walk(root)) {
+      for (Path path : paths.sorted(Comparator.reverseOrder()).toList()) {
+        Files.delete(path);
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}
