@@ -1,47 +1,126 @@
 package dev.refcask.core.access;
 
-import dev.refcask.core.manifest.Digest;
+import dev.refcask.core.access.Admission.Forbidden;
+import dev.refcask.core.access.Admission.Granted;
+import dev.refcask.core.access.Admission.Unauthenticated;
 import dev.refcask.core.manifest.RepoId;
 import java.time.Instant;
-import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
 
-/** Decides whether a caller is admitted. */
+/** Decides whether a caller is admitted to a repository. */
 public final class Access {
-  private Access() {}
+  private final Applicant caller;
+  private final RepoId repo;
+  private final Settings settings;
+  private final Instant now;
+  private final Standing standing;
+
+  private Access(Applicant caller, RepoId repo, Settings settings, Instant now) {
+    this.caller = caller;
+    this.repo = repo;
+    this.settings = settings;
+    this.now = now;
+    standing = standingOf(caller.names());
+  }
 
   public static Admission admit(
       Caller caller, Permission needed, RepoId repo, Settings settings, Instant now) {
-    Optional<Admission.Granted> known = identify(caller, settings);
-    if (known.isPresent() && known.get().role().allows(needed)) {
-      return known.get();
-    }
-    if (settings.publicRead() && needed == Permission.READ) {
-      return new Admission.Granted("anonymous", Role.READER);
-    }
-    if (known.isPresent()) {
-      return new Admission.Forbidden(
-          "the role %s may not %s %s"
-              .formatted(known.get().role(), needed.name().toLowerCase(Locale.ROOT), repo));
-    }
-    return settings.publicRead() ? new Admission.Unauthenticated() : stranger(caller);
+    var applicant = Applicant.of(caller);
+    Optional<Admission.Refused> barred = applicant.barredFrom(repo.owner(), now);
+    return barred.isPresent()
+        ? barred.get()
+        : new Access(applicant, repo, settings, now).decide(needed);
   }
 
   /** The one answer for a repository that does not exist and for one that the caller cannot see. */
-  public static Admission.Refused stranger(Caller caller) {
-    return caller instanceof Caller.Anonymous
-        ? new Admission.Unauthenticated()
-        : new Admission.NotFound();
+  public static Admission.Refused stranger(Caller caller, RepoId repo, Instant now) {
+    var applicant = Applicant.of(caller);
+    return applicant.barredFrom(repo.owner(), now).orElseGet(applicant::asStranger);
   }
 
-  private static Optional<Admission.Granted> identify(Caller caller, Settings settings) {
-    return switch (caller) {
-      case Caller.Anonymous _ -> Optional.empty();
-      case Caller.TokenBearer(Digest hash) ->
-          settings.tokens().stream()
-              .filter(token -> token.hash().equals(hash))
-              .findAny()
-              .map(token -> new Admission.Granted("token:" + token.id(), token.role()));
-    };
+  private Admission decide(Permission needed) {
+    if (standing.isStranger() && !settings.publicRead()) {
+      return holdsExpiredToken() ? expired() : caller.asStranger();
+    }
+    if (settings.bans().stream().anyMatch(caller.answersFor()::contains)) {
+      return new Forbidden(caller.actor() + " is banned from " + repo);
+    }
+    Admission admission =
+        switch (needed) {
+          case READ, PUSH -> forGit(needed);
+          case INSPECT, MANAGE -> forManagement(needed);
+        };
+    if (admission instanceof Granted && needed.writes() && settings.archived()) {
+      return new Forbidden(repo + " is archived");
+    }
+    return admission;
+  }
+
+  private Admission forGit(Permission needed) {
+    boolean managementOnly = caller.purpose() == Caller.Purpose.MANAGEMENT;
+    Optional<Role> role = standing.gitRole().filter(_ -> !managementOnly);
+    if (role.isPresent() && role.get().allows(needed)) {
+      return new Granted(caller.actor(), role.get());
+    }
+    if (needed == Permission.READ && settings.publicRead()) {
+      return new Granted(Applicant.ANONYMOUS, Role.READER);
+    }
+    if (standing.isStranger()) {
+      return outsider();
+    }
+    return new Forbidden(
+        role.map(held -> "the role %s may not push to %s".formatted(held, repo))
+            .orElse("this credential is for managing " + repo + ", and gives no git access"));
+  }
+
+  private Admission forManagement(Permission needed) {
+    if (standing.isStranger()) {
+      return outsider();
+    }
+    if (worksForGit()) {
+      return new Forbidden(
+          "a credential that works for git never manages; use a maintainer's token, a JWT for the"
+              + " management audience, or a NIP-98 event for this request");
+    }
+    if (standing.manages() || inheritsManagement()) {
+      return new Granted(caller.actor(), Role.MAINTAINER);
+    }
+    return needed == Permission.INSPECT
+        ? new Granted(caller.actor(), Role.READER)
+        : new Forbidden(caller.actor() + " is not a maintainer of " + repo);
+  }
+
+  /** Someone without a role in a public repository. */
+  private Admission outsider() {
+    if (caller.purpose() != null) {
+      return new Forbidden(caller.actor() + " is not a member of " + repo);
+    }
+    return holdsExpiredToken() ? expired() : new Unauthenticated();
+  }
+
+  private boolean worksForGit() {
+    return caller.purpose() == null
+        ? standing.gitRole().isPresent()
+        : caller.purpose() == Caller.Purpose.GIT;
+  }
+
+  private boolean inheritsManagement() {
+    Caller.Sponsor sponsor = caller.sponsor();
+    return sponsor != null
+        && sponsor.delegatesManagement()
+        && standingOf(Set.of(sponsor.principal())).manages();
+  }
+
+  private boolean holdsExpiredToken() {
+    return settings.tokens().stream().anyMatch(token -> token.isOneOf(caller.names()));
+  }
+
+  private static Admission expired() {
+    return new Unauthenticated("the token has expired");
+  }
+
+  private Standing standingOf(Set<Principal> names) {
+    return Standing.of(names, repo, settings, caller.grants(), now);
   }
 }

@@ -8,8 +8,12 @@ public sealed interface Admission {
 
   sealed interface Refused extends Admission {}
 
-  /** Credentials are needed. */
-  record Unauthenticated() implements Refused {}
+  /** Credentials are needed, or those given are not valid. */
+  record Unauthenticated(String reason) implements Refused {
+    public Unauthenticated() {
+      this("authentication required");
+    }
+  }
 
   /** There is no such repository, or the caller may not know of it. */
   record NotFound() implements Refused {}

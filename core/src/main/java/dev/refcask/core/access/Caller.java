@@ -1,8 +1,15 @@
 package dev.refcask.core.access;
 
 import dev.refcask.core.manifest.Digest;
+import java.time.Instant;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
-/** Who is asking, as far as that can be known without the repository's settings. */
+/**
+ * Who is asking, as far as that can be known without the repository's settings. A caller may be
+ * admitted again later, and is then held to the expiry, grants and bans of that moment.
+ */
 public sealed interface Caller {
 
   record Anonymous() implements Caller {}
@@ -12,4 +19,33 @@ public sealed interface Caller {
       return new TokenBearer(Token.hash(secret));
     }
   }
+
+  /**
+   * The subject of a JWT, or the holder of a Nostr key, whose signature has been checked.
+   *
+   * @param sponsor the key that attests, by NIP-OA, that it owns this one
+   */
+  record Verified(
+      Principal principal,
+      Set<Principal> groups,
+      Purpose purpose,
+      @Nullable Instant expiresAt,
+      @Nullable Sponsor sponsor)
+      implements Caller {
+    public Verified {
+      groups = Set.copyOf(groups);
+    }
+  }
+
+  /** A caller at a relay whose grants can change while the request is being served. */
+  record UnderGrants(Caller caller, Supplier<Grants> grants) implements Caller {}
+
+  /** What a credential was issued for. None serves both. */
+  enum Purpose {
+    GIT,
+    MANAGEMENT
+  }
+
+  /** A ban on a sponsor always bars its agent; management passes only where it is delegated. */
+  record Sponsor(Principal principal, boolean delegatesManagement) {}
 }

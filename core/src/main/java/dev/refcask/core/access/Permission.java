@@ -4,5 +4,11 @@ package dev.refcask.core.access;
 public enum Permission {
   READ,
   PUSH,
-  MANAGE
+  /** Reading through the management API, which any member may do with a credential made for it. */
+  INSPECT,
+  MANAGE;
+
+  boolean writes() {
+    return this == PUSH || this == MANAGE;
+  }
 }

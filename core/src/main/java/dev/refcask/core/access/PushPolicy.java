@@ -22,11 +22,19 @@ public final class PushPolicy {
   public static Verdict judge(Role role, Settings settings, String head, List<RefUpdate> updates) {
     var reasons = new HashMap<String, String>();
     for (RefUpdate update : updates) {
-      objection(role, head, update).ifPresent(reason -> reasons.put(update.name(), reason));
+      objection(role, head, update)
+          .or(() -> ruleAgainst(role, settings, update))
+          .ifPresent(reason -> reasons.put(update.name(), reason));
     }
     return reasons.isEmpty()
         ? new Approved(updates.stream().map(RefUpdate::name).collect(Collectors.toSet()))
         : new Denied(reasons);
+  }
+
+  private static Optional<String> ruleAgainst(Role role, Settings settings, RefUpdate update) {
+    return settings.protections().stream()
+        .flatMap(rule -> rule.objection(role, update).stream())
+        .findFirst();
   }
 
   private static Optional<String> objection(Role role, String head, RefUpdate update) {

@@ -16,8 +16,18 @@ public enum Role {
     return switch (permission) {
       case READ -> this != MAINTAINER;
       case PUSH -> this == WRITER || this == ADMIN;
-      case MANAGE -> this == MAINTAINER;
+      case INSPECT, MANAGE -> this == MAINTAINER;
     };
+  }
+
+  public static Role parse(String text) {
+    for (Role role : values()) {
+      if (role.name().equalsIgnoreCase(text.strip())) {
+        return role;
+      }
+    }
+    throw new IllegalArgumentException(
+        "a role is reader, writer, admin or maintainer, not '" + text + "'");
   }
 
   @Override

@@ -8,6 +8,7 @@ import java.security.SecureRandom;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.HexFormat;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,7 +16,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param name what it is for, for people
  */
-public record Token(Digest hash, Role role, Instant createdAt, @Nullable String name) {
+public record Token(
+    Digest hash, Role role, Instant createdAt, @Nullable String name, @Nullable Instant expiresAt) {
   private static final SecureRandom RANDOM = new SecureRandom();
   private static final int ID_DIGITS = 12;
 
@@ -33,7 +35,24 @@ public record Token(Digest hash, Role role, Instant createdAt, @Nullable String 
   }
 
   public static Token of(String secret, Role role, Instant now, @Nullable String name) {
-    return new Token(hash(secret), role, now.truncatedTo(ChronoUnit.SECONDS), name);
+    return new Token(hash(secret), role, now.truncatedTo(ChronoUnit.SECONDS), name, null);
+  }
+
+  public Token expiringAt(@Nullable Instant expiry) {
+    return new Token(hash, role, createdAt, name, expiry);
+  }
+
+  public boolean hasExpired(Instant now) {
+    return expiresAt != null && !now.isBefore(expiresAt);
+  }
+
+  boolean isOneOf(Set<Principal> names) {
+    for (Principal other : names) {
+      if (other.kind() == Principal.Kind.TOKEN && other.name().equals(hash.hex())) {
+        return true;
+      }
+    }
+    return false;
   }
 
   public static Digest hash(String secret) {
@@ -42,6 +61,10 @@ public record Token(Digest hash, Role role, Instant createdAt, @Nullable String 
 
   /** Names the token in lists and in the audit log. */
   public String id() {
+    return id(hash);
+  }
+
+  static String id(Digest hash) {
     return hash.hex().substring(0, ID_DIGITS);
   }
 }

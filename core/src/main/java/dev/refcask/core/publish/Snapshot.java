@@ -39,7 +39,9 @@ public record Snapshot(
   }
 
   public Admission admit(Caller caller, Permission needed, Instant now) {
-    return isLive() ? Access.admit(caller, needed, repo, settings, now) : Access.stranger(caller);
+    return isLive()
+        ? Access.admit(caller, needed, repo, settings, now)
+        : Access.stranger(caller, repo, now);
   }
 
   /** Like {@link #admit}, but a refusal is thrown as an {@link AccessRefusedException}. */

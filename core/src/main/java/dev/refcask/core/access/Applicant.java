@@ -1,0 +1,77 @@
+package dev.refcask.core.access;
+
+import dev.refcask.core.manifest.Digest;
+import java.time.Instant;
+import java.util.HashSet;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A caller under one version of the grants, so that a reload cannot split a decision.
+ *
+ * @param names every principal that the caller is
+ * @param purpose null for a token, whose role says what it is for
+ */
+record Applicant(
+    String actor,
+    Set<Principal> names,
+    Caller.@Nullable Purpose purpose,
+    @Nullable Instant expiresAt,
+    Caller.@Nullable Sponsor sponsor,
+    Grants grants) {
+  static final String ANONYMOUS = "anonymous";
+
+  static Applicant of(Caller caller) {
+    return of(caller, Grants.NONE);
+  }
+
+  private static Applicant of(Caller caller, Grants grants) {
+    return switch (caller) {
+      case Caller.UnderGrants under -> of(under.caller(), under.grants().get());
+      case Caller.Anonymous _ -> new Applicant(ANONYMOUS, Set.of(), null, null, null, grants);
+      case Caller.TokenBearer(Digest hash) ->
+          new Applicant(
+              "token:" + Token.id(hash), Set.of(Principal.token(hash)), null, null, null, grants);
+      case Caller.Verified it -> {
+        var names = new HashSet<>(it.groups());
+        names.add(it.principal());
+        yield new Applicant(
+            it.principal().toString(), names, it.purpose(), it.expiresAt(), it.sponsor(), grants);
+      }
+    };
+  }
+
+  boolean isAnonymous() {
+    return names.isEmpty();
+  }
+
+  /** The names by which a ban reaches the caller. */
+  Set<Principal> answersFor() {
+    if (sponsor == null) {
+      return names;
+    }
+    var all = new HashSet<>(names);
+    all.add(sponsor.principal());
+    return all;
+  }
+
+  Stream<Grants.Grant> grantsUnder(String owner, Instant now) {
+    return grants.heldBy(names, owner, now);
+  }
+
+  /** A refusal that holds under this owner whatever repositories there are. */
+  Optional<Admission.Refused> barredFrom(String owner, Instant now) {
+    if (expiresAt != null && !now.isBefore(expiresAt)) {
+      return Optional.of(new Admission.Unauthenticated("the credential has expired"));
+    }
+    return grants.bar(answersFor(), owner)
+        ? Optional.of(new Admission.Forbidden(actor + " is banned from " + owner + "/*"))
+        : Optional.empty();
+  }
+
+  Admission.Refused asStranger() {
+    return isAnonymous() ? new Admission.Unauthenticated() : new Admission.NotFound();
+  }
+}

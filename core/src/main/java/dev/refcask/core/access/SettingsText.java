@@ -1,0 +1,62 @@
+package dev.refcask.core.access;
+
+import dev.refcask.core.manifest.Change;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Settings as people and the audit log see them: each by name, without any secret. */
+public final class SettingsText {
+  private SettingsText() {}
+
+  public static SortedMap<String, String> describe(Settings settings) {
+    var values = new TreeMap<String, String>();
+    settings.tokens().forEach(token -> values.put("token " + token.id(), terms(token)));
+    settings.members().forEach(it -> values.put("member " + it.principal(), it.role().toString()));
+    settings.maintainers().forEach(who -> values.put("maintainer " + who, "true"));
+    settings.bans().forEach(who -> values.put("ban " + who, "true"));
+    settings.protections().forEach(rule -> values.put("protect " + rule.pattern(), rule.terms()));
+    settings.webhooks().forEach(hook -> values.put("webhook " + hook.id(), hook.origin()));
+    values.put("public", Boolean.toString(settings.publicRead()));
+    values.put("archived", Boolean.toString(settings.archived()));
+    putIfSet(values, "agent owner", settings.agentOwner());
+    putIfSet(values, "html url", settings.htmlUrl());
+    putIfSet(values, "retention", settings.retention());
+    putIfSet(values, "expires at", settings.expiresAt());
+    if (settings.managedBy() != null) {
+      values.put("managed by", settings.managedBy().resource());
+    }
+    return values;
+  }
+
+  static List<Change.Edit> edits(Settings from, Settings to) {
+    Map<String, String> before = describe(from);
+    Map<String, String> after = describe(to);
+    for (Webhook hook : to.webhooks()) {
+      String name = "webhook " + hook.id();
+      if (before.containsKey(name) && !from.webhooks().contains(hook)) {
+        after.put(name + " secret", "changed");
+      }
+    }
+    return Stream.concat(before.keySet().stream(), after.keySet().stream())
+        .distinct()
+        .sorted()
+        .filter(name -> !Objects.equals(before.get(name), after.get(name)))
+        .map(name -> Change.Edit.of(name, before.get(name), after.get(name)))
+        .toList();
+  }
+
+  private static String terms(Token token) {
+    return token.role() + (token.expiresAt() == null ? "" : " until " + token.expiresAt());
+  }
+
+  private static void putIfSet(Map<String, String> values, String name, @Nullable Object value) {
+    if (value != null) {
+      values.put(name, value.toString());
+    }
+  }
+}
