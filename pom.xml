@@ -18,6 +18,7 @@
 
   <modules>
     <module>core</module>
+    <module>conformance-job</module>
   </modules>
 
   <properties>
@@ -61,6 +62,11 @@
         <version>${project.version}</version>
         <type>test-jar</type>
         <scope>test</scope>
+      </dependency>
+      <dependency>
+        <groupId>dev.refcask</groupId>
+        <artifactId>conformance-job</artifactId>
+        <version>${project.version}</version>
       </dependency>
       <dependency>
         <groupId>org.slf4j</groupId>

@@ -48,6 +48,7 @@ public final class S3Server implements AutoCloseable {
           "-s3",
           "-s3.port.iceberg=0",
           "-master.telemetry=false",
+          "-master.peers=none",
           "-master.volumeSizeLimitMB=1024",
           "-volume.max=100");
 

@@ -2,6 +2,7 @@ package dev.refcask.testing;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.BindException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
@@ -10,6 +11,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** What tests need from the machine: programs from conda-forge, ports and scratch space. */
@@ -37,18 +39,22 @@ public final class Tools {
         });
   }
 
-  /** Distinct loopback ports that were free a moment ago. */
+  /** Free loopback ports, below the range from which outgoing connections could take them. */
   public static List<Integer> freePorts(int count) {
-    try {
-      List<ServerSocket> held = new ArrayList<>();
-      while (held.size() < count) {
-        held.add(new ServerSocket(0, 1, InetAddress.getLoopbackAddress()));
-      }
-      List<Integer> ports = held.stream().map(ServerSocket::getLocalPort).toList();
-      for (ServerSocket socket : held) {
-        socket.close();
-      }
-      return ports;
+    return new Random()
+        .ints(10_000, 30_000)
+        .distinct()
+        .filter(Tools::isFree)
+        .limit(count)
+        .boxed()
+        .toList();
+  }
+
+  private static boolean isFree(int port) {
+    try (var _ = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
+      return true;
+    } catch (BindException _) {
+      return false;
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -58,6 +58,9 @@ final class DurableTree {
    * The change is not safe from a power cut until {@link #sync} of the target's folder.
    */
   boolean install(Path target, InputStream bytes, long size, Step condition) throws IOException {
+    if (!condition.run()) {
+      return false; // Spares a sure loser the write and the fsync.
+    }
     Path staged = unfinished.resolve(UUID.randomUUID().toString());
     boolean moved = false;
     try {
