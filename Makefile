@@ -1,0 +1,24 @@
+MVN := scripts/with-jdk mvn --batch-mode --no-transfer-progress
+
+.PHONY: build run test format clean
+
+# Leaves bin/refcask.
+build:
+	$(MVN) --quiet -Dquick -DskipTests --projects cli --also-make package
+	mkdir -p bin
+	install scripts/launcher bin/refcask
+
+# Starts a relay with a demo repository, and prints how to push to it.
+run: build
+	@scripts/demo
+
+# Spotless, Error Prone, NullAway and the tests.
+test:
+	$(MVN) verify
+
+format:
+	$(MVN) --quiet spotless:apply
+
+# Keeps .run/, which holds what was pushed to the demo, and the programs in .tools/.
+clean:
+	rm -rf bin dist */target
