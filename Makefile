@@ -1,6 +1,6 @@
 MVN := scripts/with-jdk mvn --batch-mode --no-transfer-progress
 
-.PHONY: build run test format clean
+.PHONY: build run test spec format clean
 
 # Leaves bin/refcask.
 build:
@@ -15,6 +15,10 @@ run: build
 # Spotless, Error Prone, NullAway and the tests.
 test:
 	$(MVN) verify
+
+# The models and proofs. One check: make spec CHECKS=lost-reply
+spec:
+	@set -f; spec/check $(CHECKS)
 
 format:
 	$(MVN) --quiet spotless:apply

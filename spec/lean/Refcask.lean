@@ -1,0 +1,2 @@
+import Refcask.Theorems
+import Refcask.Example

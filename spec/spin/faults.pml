@@ -1,0 +1,69 @@
+/* Seeded errors. FAULT=Name changes the design in one way, wherever seeded(Name) appears. */
+
+mtype:Fault = {
+  /* Deciding a push */
+  OriginalRule,            /* publish if git exits normally and reports no ng */
+  ReportRule,              /* publish if git exits normally and reports an ok or no ng */
+  NoPolicy,                /* nobody is refused */
+  NoConnectivity,          /* any new id is accepted */
+  TrustsStoredObjects,     /* an id counts as connected if a listed pack holds it */
+  DropsInheritedPacks,     /* a push lists its own pack alone */
+  LeavesHeadDangling,      /* HEAD stays on a deleted branch */
+  RetrySkipsPolicy,        /* only the first attempt authenticates */
+  RetrySkipsOldIds,        /* only the first attempt compares old ids */
+  RetrySkipsConnectivity,  /* only the first attempt checks connectivity */
+  BatchSeesRefusedPacks,   /* a push may lean on the pack of a refused neighbour */
+  BatchHidesPredecessors,  /* old ids are compared with the observation, not the batch so far */
+
+  /* Publishing */
+  UnconditionalSwap,       /* the pointer is written without If-Match */
+  LaterCondition,          /* If-Match comes from a later read than the decision did */
+  BlindETag,               /* the store gives all bodies one ETag */
+  ReplyBeforeSwap,         /* the client is answered once the uploads are done */
+  SwapBeforeUpload,        /* the swap does not wait for the uploads */
+  AnswersFromCache,        /* "nothing to change" is answered from a reused observation */
+  SharesEarlierRead,       /* a reader shares a pointer read that began before it arrived */
+
+  /* After a swap timed out */
+  RefusalIsLoss,           /* a 412 for the resent write is taken for a loss */
+  LapseIsLoss,             /* so is a lease that has lapsed since */
+  AbsenceIsLoss,           /* so is a pointer that has not moved yet */
+  SuccessorIsLoss,         /* so is a pointer that names any other manifest */
+  GapIsLoss,               /* so is a chain that ends, collected, above our sequence */
+  StoredIsPublished,       /* our manifest counts as published because it is stored */
+
+  /* Compaction */
+  MergeKeepsOldList,       /* a merge lists the packs that it saw when it began */
+  MergeIgnoresInputs,      /* a merge publishes although its inputs are no longer listed */
+  RepackSkipsCatchUp,      /* a repack ignores the pushes that overtook it */
+
+  /* Collection and restore */
+  DeletesUnlistedPacks,    /* whatever the current manifest does not list is deleted */
+  SweepsEveryEpoch,        /* unnamed data is deleted whatever its epoch */
+  SweepsLaterManifests,    /* manifests off the chain are deleted whatever their sequence */
+  SweepsWhenUnknown,       /* a collection sweeps although its swap may not have landed */
+  SweepsPartialChain,      /* a collection sweeps with as much of the chain as it could read */
+  FloorGoesBack,           /* a longer retention lowers the floor */
+  KeepsOldUpload,          /* a fresh attempt names what an earlier one uploaded */
+  RestoreChecksFloorOnce,  /* only the first attempt compares its target with the floor */
+  RestoresUnpublished,     /* any stored manifest will do as a target */
+  RestoresSettings,        /* a restore brings back the old tokens */
+
+  /* Deletion */
+  WritesToDeleted,         /* a push does not look at the state */
+  IgnoresIncarnation,      /* work begun in one life of a name is published in the next */
+  PurgeSweepsFirst,        /* the data is removed before `purged` is published */
+  PurgeChecksStateOnce,    /* only the first attempt requires `deleted` */
+  PurgeSweepsEverything,   /* a purge removes all data under the name */
+  SweepsOtherLargeFiles,   /* LFS objects of every other incarnation are removed, later ones too */
+  ListsBeforeMarking,      /* an owner's repositories are listed before its marker is written */
+  LooksOnlyBeforeSwap,     /* creation looks for the marker first, and not again */
+  UndeleteSkipsMarker,     /* undeletion looks for the marker first, and not again */
+
+  NoFault
+}
+
+#ifndef FAULT
+#define FAULT NoFault
+#endif
+#define seeded(fault) (FAULT == fault)

@@ -1,0 +1,28 @@
+/* The past that an instance starts from: the first HISTORY of these manifests. */
+
+inline writeHistory() {
+  for (n : 1 .. HISTORY) {
+    derive(n, n - 1);
+    if
+    :: n == 1 -> /* created */
+       manifest[n].state = Live; manifest[n].incarnation = 1; manifest[n].token = true
+    :: n == 2 -> /* A is pushed */
+       manifest[n].refs[0] = A; manifest[n].packs = key(0, A)
+    :: n == 3 -> /* B is pushed */
+       manifest[n].refs[0] = B; manifest[n].packs = key(0, A) | key(0, B)
+    :: n == 4 -> /* the branch is forced back: B is listed, but unreachable */
+       manifest[n].refs[0] = A
+    :: n == 5 -> /* repacked: only history names the pack of B */
+       manifest[n].packs = key(0, A)
+    fi;
+    storedManifests = storedManifests | only(n);
+    storedPacks = storedPacks | manifest[n].packs;
+    writePointer(n)
+  }
+  db.state = current.state; db.incarnation = current.incarnation; db.token = current.token;
+  db.refs[0] = current.refs[0];
+  db.received = contents(storedPacks);
+  storedLargeFiles = only(1);
+  promisedLargeFiles = storedLargeFiles;
+  checkPublished()
+}

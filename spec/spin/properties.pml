@@ -1,0 +1,91 @@
+/* What is claimed. Each is required at every step that could make it false. */
+
+property(Refines);                    /* every behaviour is one of the database in refdb.pml */
+property(Fence);                      /* the current manifest and its packs are stored */
+property(RetainedIsWhole);            /* so is every published manifest from the floor onward */
+property(PublishedClosed);            /* the current packs hold all that the refs reach */
+property(HeadPublished);              /* HEAD names a branch, if there is any */
+property(ReaderComplete);             /* a reader loses its snapshot only once it is below the floor */
+property(NoSilentDrop);               /* a ref is reported moved only after that was published */
+property(PublishIsAuthorizedChange);  /* a push is published only if it may move a ref, and does */
+property(ParentIsPredecessor);        /* a manifest follows the one that it replaces */
+property(NamesOnlySafeData);          /* its data is retained, or was uploaded under that one's epoch */
+property(NoInheritance);              /* packs hold only what was sent to this incarnation */
+property(LargeFilesKept);             /* LFS objects last as long as their incarnation */
+
+/* What must be reachable, lest the properties hold for want of anything happening. */
+situation(RelayedOk);                 /* an ok is given without a swap */
+situation(PartialPush);               /* one command of a push is published and another refused */
+situation(SecondAttemptLands);
+situation(AttemptsRunOut);
+situation(CachedObservationLands);    /* a swap lands without a read of the pointer */
+situation(BatchNetsToNothing);        /* a batch is published that leaves the refs as they were */
+situation(RevokedBetweenAttempts);
+situation(SettledBehindSuccessor);    /* a swap is found in the chain, below a later one */
+situation(SettledAsLost);
+situation(LandsAfterUnknown);         /* a swap lands after its client was given an error */
+situation(CatchUpPack);
+situation(UploadSwept);               /* the collector deletes what a writer is about to name */
+situation(ReaderRestarts);
+situation(RestoreRevivesPack);        /* a restore names a pack that its parent does not */
+situation(NameReusedDuringPurge);
+
+#include "refdb.pml"
+
+byte promisedLargeFiles;              /* ghost: the incarnations that accepted an LFS object */
+
+hidden int retainedPacks, retainedManifests;
+
+inline findRetained() {
+  retainedPacks = 0; retainedManifests = 0; cursor = pointer;
+  do
+  :: cursor != 0 && manifest[cursor].sequence >= current.floor && !has(retainedManifests, cursor) ->
+     retainedPacks = retainedPacks | manifest[cursor].packs;
+     retainedManifests = retainedManifests | only(cursor);
+     cursor = manifest[cursor].parent
+  :: else -> break
+  od
+}
+
+/* After every swap and every deletion. */
+inline checkStore() {
+  findRetained();
+  require(Fence, pointer == 0 || has(storedManifests, pointer) && within(current.packs, storedPacks));
+  require(RetainedIsWhole,
+          within(retainedManifests, storedManifests) && within(retainedPacks, storedPacks));
+  require(LargeFilesKept,
+          implies(current.state != Purged && has(promisedLargeFiles, current.incarnation),
+                  has(storedLargeFiles, current.incarnation)))
+}
+
+/* Writer w is about to replace the current manifest with `next`. */
+inline checkSuccessor(w, next) {
+  require(ParentIsPredecessor, next.parent == pointer && next.sequence == current.sequence + 1);
+  findRetained();
+  require(NamesOnlySafeData, within(next.packs, retainedPacks | keysOf(current.epoch)));
+  if
+  :: request[w].kind == Push ->
+     scratch = false;
+     for (n : 0 .. BATCH - 1) {
+       if
+       :: movesAny(push[w * BATCH + n], next.changes[n]) ->
+          require(PublishIsAuthorizedChange, authorized(push[w * BATCH + n], current));
+          scratch = true
+       :: else
+       fi
+     }
+     require(PublishIsAuthorizedChange, scratch)
+  :: else
+  fi
+}
+
+/* The swap has landed, and the database has taken its step. */
+inline checkPublished() {
+  require(Refines, db.refs[0] == current.refs[0] && db.refs[REFS - 1] == current.refs[REFS - 1]
+                   && db.head == current.head && db.token == current.token
+                   && db.state == current.state && db.incarnation == current.incarnation);
+  require(PublishedClosed, within(reachable(current), contents(current.packs)));
+  require(HeadPublished, current.refs[current.head] != Nothing || reachable(current) == Nothing);
+  require(NoInheritance, within(contents(current.packs), db.received));
+  checkStore()
+}

@@ -1,0 +1,47 @@
+/* A fetch: the pointer, then the manifest, then its packs, all of one snapshot. */
+
+#define first(keys) ((keys) & -(keys))
+
+/* Only a snapshot that has left the retention may be missing a part. The reader starts again. */
+inline restart() {
+  require(ReaderComplete, manifest[snapshot].sequence < current.floor);
+  witness(ReaderRestarts, true);
+  snapshot = 0; wanted = 0; fetched = Nothing;
+  goto resolve
+}
+
+proctype Reader() {
+  byte snapshot, fetched;
+  int wanted;
+
+resolve:
+  atomic {
+    current.state == Live;
+    snapshot = (seeded(SharesEarlierRead) -> current.parent : pointer);
+    require(Refines, manifest[snapshot].refs[0] == db.refs[0]
+                     && manifest[snapshot].refs[REFS - 1] == db.refs[REFS - 1])
+  }
+  atomic {
+    if
+    :: has(storedManifests, snapshot) -> wanted = manifest[snapshot].packs
+    :: else -> restart()
+    fi
+  }
+  do
+  :: atomic {
+       wanted != 0 ->
+       if
+       :: within(first(wanted), storedPacks) ->
+          fetched = fetched | contents(first(wanted));
+          wanted = wanted & ~first(wanted)
+       :: else -> restart()
+       fi
+     }
+  :: atomic {
+       wanted == 0 ->
+       require(ReaderComplete, within(reachable(manifest[snapshot]), fetched));
+       snapshot = 0; fetched = Nothing;
+       break
+     }
+  od
+}

@@ -1,0 +1,68 @@
+/* The bucket, for one repository name. */
+
+mtype:State = { Absent, Live, Deleted, Purged }
+
+typedef Manifest {
+  int packs;               /* a set of keys */
+  byte refs[REFS];
+  byte changes[BATCH];     /* for each push of the batch: the refs that it set, or Failed */
+  mtype:State state = Absent;
+  unsigned sequence : 5;
+  unsigned parent : 5;
+  unsigned floor : 5;
+  unsigned epoch : 2;
+  unsigned incarnation : 2;
+  unsigned head : 1;
+  unsigned token : 1       /* the settings: whether the repository's one token is valid */
+}
+
+/* Every attempt has a digest of its own, as a manifest has a random id. Digest 0 is "no pointer". */
+#define DIGESTS (1 + HISTORY + WRITERS * ATTEMPTS)
+Manifest manifest[DIGESTS];
+
+byte pointer;              /* a digest */
+byte etag;                 /* 0 while there is no pointer, so If-Match: 0 is If-None-Match */
+int storedManifests;       /* a set of digests */
+int storedPacks;           /* a set of keys */
+byte storedLargeFiles;     /* the incarnations that have an LFS object */
+
+#define current manifest[pointer]
+
+/* Ghost: the ETag that the pointer had when it named each digest. */
+byte etagOf[DIGESTS];
+#define wasPublished(digest) (etagOf[digest] != 0)
+
+inline writePointer(digest) {
+  pointer = digest;
+  etag = (seeded(BlindETag) -> 1 : (VERSION_ETAG -> etag + 1 : digest));
+  etagOf[digest] = etag
+}
+
+/* The successor that changes nothing. */
+inline derive(child, base) {
+  for (r : 0 .. REFS - 1) { manifest[child].refs[r] = manifest[base].refs[r] }
+  manifest[child].parent = base;
+  manifest[child].sequence = manifest[base].sequence + 1;
+  manifest[child].packs = manifest[base].packs;
+  manifest[child].state = manifest[base].state;
+  manifest[child].floor = manifest[base].floor;
+  manifest[child].epoch = manifest[base].epoch;
+  manifest[child].incarnation = manifest[base].incarnation;
+  manifest[child].head = manifest[base].head;
+  manifest[child].token = manifest[base].token
+}
+
+/* Any digest that the pointer has ever named. */
+inline pickPublished(digest) {
+  digest = pointer;
+  do
+  :: manifest[digest].parent != 0 -> digest = manifest[digest].parent
+  :: break
+  od
+}
+
+/* HEAD stays on its branch while that exists, and otherwise moves to one that does. */
+#define otherRef(ref) (REFS - 1 - (ref))
+#define resolvedHead(repo) \
+  (repo.refs[repo.head] == Nothing && repo.refs[otherRef(repo.head)] != Nothing \
+    -> otherRef(repo.head) : repo.head)
