@@ -31,11 +31,16 @@ public final class RefNames {
   /** Whether git's own server would store a ref of this name. */
   public static boolean isValid(String name) {
     return name.startsWith("refs/")
+        && name.indexOf('/', "refs/".length()) > 0
         && toBytes(name).length <= MAX_BYTES
         && !FORBIDDEN.matcher(name).find();
   }
 
   public static String fromBytes(byte[] bytes) {
+    String plain = new String(bytes, UTF_8);
+    if (plain.indexOf('\ufffd') < 0 && plain.indexOf('\\') < 0) {
+      return plain;
+    }
     CharsetDecoder decoder = UTF_8.newDecoder();
     ByteBuffer in = ByteBuffer.wrap(bytes);
     CharBuffer decoded = CharBuffer.allocate(bytes.length);

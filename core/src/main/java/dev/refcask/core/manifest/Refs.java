@@ -2,15 +2,17 @@ package dev.refcask.core.manifest;
 
 import java.util.Collection;
 import java.util.Collections;
-import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** All refs of one manifest. No operation but a full listing costs more with a larger table. */
@@ -70,20 +72,23 @@ public final class Refs {
 
   /** An existing ref that {@code name} would be a directory of, or lie inside. */
   public Optional<String> collisionWith(String name) {
-    for (int slash = name.indexOf('/'); slash >= 0; slash = name.indexOf('/', slash + 1)) {
-      String directory = name.substring(0, slash);
-      if (get(directory).isPresent()) {
-        return Optional.of(directory);
-      }
-    }
-    for (RefTable layer : List.of(inline, table)) {
-      for (String inside : range(layer, name + "/").keySet()) {
-        if (!deleted.contains(inside)) {
-          return Optional.of(inside);
-        }
-      }
-    }
-    return Optional.empty();
+    return Stream.of(inline, table)
+        .flatMap(layer -> collisions(layer.refs().navigableKeySet(), name))
+        .filter(other -> !deleted.contains(other))
+        .findFirst();
+  }
+
+  /** Those of {@code names} that cannot exist beside {@code name}. */
+  public static Stream<String> collisions(NavigableSet<String> names, String name) {
+    Stream<String> directories =
+        IntStream.iterate(
+                name.indexOf('/'), slash -> slash >= 0, slash -> name.indexOf('/', slash + 1))
+            .mapToObj(slash -> name.substring(0, slash));
+    String inside = name + "/";
+    return Stream.concat(
+        directories.filter(names::contains),
+        Stream.iterate(
+            names.ceiling(inside), next -> next != null && next.startsWith(inside), names::higher));
   }
 
   public Refs with(Map<String, RefValue> updates, Collection<String> deletions) {

@@ -23,7 +23,7 @@ public final class Lease {
     seenAtNanos = observation.seenAtNanos();
   }
 
-  boolean holds() {
+  public boolean holds() {
     return environment.nanoTime() - seenAtNanos < length.toNanos();
   }
 

@@ -75,12 +75,17 @@ public final class Observer {
    * needs.
    */
   public <T> T withFresh(RepoId repo, Function<Observation, T> reader) {
-    Observation observed = fresh(repo);
+    return startingFrom(fresh(repo), reader);
+  }
+
+  /** Like {@link #withFresh}, for a caller who has already made the first observation. */
+  public <T> T startingFrom(Observation first, Function<Observation, T> reader) {
+    Observation observed = first;
     while (true) {
       try {
         return reader.apply(observed);
       } catch (MissingDataException e) {
-        Observation next = fresh(repo);
+        Observation next = fresh(first.snapshot().repo());
         if (next.snapshot().manifest().epoch() == observed.snapshot().manifest().epoch()) {
           throw e;
         }

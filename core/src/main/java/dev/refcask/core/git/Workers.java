@@ -1,0 +1,94 @@
+package dev.refcask.core.git;
+
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.LoadingCache;
+import dev.refcask.core.manifest.RepoId;
+import dev.refcask.core.publish.Environment;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Semaphore;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+
+/**
+ * Runs work that keeps a processor busy. It goes on platform threads, because a virtual thread is
+ * never preempted and would hold up light requests. One repository gets at most half of the places,
+ * running or waiting, so a hot one cannot starve the rest.
+ */
+public final class Workers implements AutoCloseable {
+  private static final int RUNNING_PER_REPOSITORY =
+      Math.max(2, Runtime.getRuntime().availableProcessors());
+  private static final int ADMITTED_PER_REPOSITORY = 512;
+
+  @FunctionalInterface
+  public interface Work<T> {
+    T run() throws IOException;
+  }
+
+  private record Share(Semaphore admitted, Semaphore running) {
+    static Share of(int repositories) {
+      return new Share(
+          new Semaphore(repositories * ADMITTED_PER_REPOSITORY),
+          new Semaphore(repositories * RUNNING_PER_REPOSITORY, true));
+    }
+
+    <T> T run(Supplier<T> work) {
+      if (!admitted.tryAcquire()) {
+        throw new GitRequestException(
+            GitRequestException.Kind.OVERLOADED,
+            "too many requests are waiting for a pack; try again shortly");
+      }
+      running.acquireUninterruptibly();
+      try {
+        return work.get();
+      } finally {
+        running.release();
+        admitted.release();
+      }
+    }
+  }
+
+  private final Environment environment;
+  private final Share all = Share.of(2);
+  private final LoadingCache<RepoId, Share> shares =
+      Caffeine.newBuilder().weakValues().build(_ -> Share.of(1));
+  private final ExecutorService threads =
+      Executors.newCachedThreadPool(Thread.ofPlatform().name("git-worker-", 0).daemon().factory());
+
+  public Workers(Environment environment) {
+    this.environment = environment;
+  }
+
+  /** Waits for a place, then for the result. */
+  public <T> T run(RepoId repo, Work<T> work) {
+    return shares.get(repo).run(() -> all.run(() -> environment.await(start(work))));
+  }
+
+  /** Runs {@code part} once on each processor, for work that already has its place. */
+  public void spread(Work<?> part) {
+    environment.awaitAll(
+        IntStream.range(0, RUNNING_PER_REPOSITORY)
+            .mapToObj(_ -> start(part).thenApply(_ -> true))
+            .toList());
+  }
+
+  private <T> CompletableFuture<T> start(Work<T> work) {
+    return CompletableFuture.supplyAsync(() -> unchecked(work), threads);
+  }
+
+  public static <T> T unchecked(Work<T> work) {
+    try {
+      return work.run();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  @Override
+  public void close() {
+    threads.shutdown();
+  }
+}

@@ -1,0 +1,113 @@
+package dev.refcask.core.git.fetch;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.eclipse.jgit.lib.Constants.OBJ_BLOB;
+import static org.eclipse.jgit.lib.Constants.OBJ_COMMIT;
+import static org.eclipse.jgit.lib.Constants.OBJ_TAG;
+import static org.eclipse.jgit.lib.Constants.OBJ_TREE;
+
+import dev.refcask.core.git.Workers;
+import java.net.URLDecoder;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.eclipse.jgit.errors.PackProtocolException;
+import org.eclipse.jgit.internal.storage.pack.PackWriter;
+import org.eclipse.jgit.lib.ObjectId;
+import org.eclipse.jgit.lib.ObjectLoader;
+import org.eclipse.jgit.lib.ObjectReader;
+import org.eclipse.jgit.transport.FilterSpec;
+import org.eclipse.jgit.util.StringUtils;
+
+/**
+ * What a partial clone leaves out. Objects that are wanted by name are always sent.
+ *
+ * @param blobLimit blobs of this size or more are left out
+ * @param treeDepth trees and blobs this far below a root tree, or further, are left out
+ * @param types a bit for each object type that is kept
+ */
+record ObjectFilter(long blobLimit, long treeDepth, int types) {
+  private static final int ALL_TYPES =
+      1 << OBJ_COMMIT | 1 << OBJ_TREE | 1 << OBJ_BLOB | 1 << OBJ_TAG;
+  private static final long UNLIMITED = Long.MAX_VALUE;
+  private static final int MAX_SPEC_CHARS = 1000;
+  private static final Pattern BLOB_LIMIT =
+      Pattern.compile("blob:limit=([0-9]{1,9}[kmgKMG]|[0-9]{1,18})");
+  private static final Pattern TREE = Pattern.compile("tree:([0-9]{1,18})");
+  private static final Map<String, Integer> TYPES =
+      Map.of(
+          "object:type=commit",
+          OBJ_COMMIT,
+          "object:type=tree",
+          OBJ_TREE,
+          "object:type=blob",
+          OBJ_BLOB,
+          "object:type=tag",
+          OBJ_TAG);
+
+  static final ObjectFilter NONE = new ObjectFilter(UNLIMITED, UNLIMITED, ALL_TYPES);
+
+  static ObjectFilter parse(String spec) {
+    if (spec.isEmpty()) {
+      return NONE;
+    }
+    if (spec.equals("blob:none")) {
+      return new ObjectFilter(0, UNLIMITED, ALL_TYPES);
+    }
+    Matcher limit = BLOB_LIMIT.matcher(spec);
+    if (limit.matches()) {
+      return new ObjectFilter(
+          StringUtils.parseLongWithSuffix(limit.group(1), true), UNLIMITED, ALL_TYPES);
+    }
+    Matcher tree = TREE.matcher(spec);
+    if (tree.matches()) {
+      return new ObjectFilter(UNLIMITED, Long.parseLong(tree.group(1)), ALL_TYPES);
+    }
+    if (TYPES.containsKey(spec)) {
+      return new ObjectFilter(UNLIMITED, UNLIMITED, 1 << TYPES.get(spec));
+    }
+    if (spec.matches("combine:([^%]|%\\p{XDigit}{2})++") && spec.length() <= MAX_SPEC_CHARS) {
+      return Arrays.stream(spec.substring("combine:".length()).split("\\+"))
+          .map(part -> parse(URLDecoder.decode(part, UTF_8)))
+          .reduce(NONE, ObjectFilter::and);
+    }
+    throw new FetchRefusedException("unsupported filter: " + spec);
+  }
+
+  private ObjectFilter and(ObjectFilter other) {
+    return new ObjectFilter(
+        Math.min(blobLimit, other.blobLimit),
+        Math.min(treeDepth, other.treeDepth),
+        types & other.types);
+  }
+
+  boolean limitsDepth() {
+    return treeDepth != UNLIMITED;
+  }
+
+  /**
+   * JGit applies one simple filter quickly. Whatever else there is goes through a test of each
+   * object.
+   */
+  void applyTo(PackWriter writer, Set<ObjectId> wanted, ObjectReader reader)
+      throws PackProtocolException {
+    if (limitsDepth()) {
+      writer.setFilterSpec(FilterSpec.fromFilterLine("tree:" + treeDepth));
+    } else if (blobLimit != UNLIMITED) {
+      writer.setFilterSpec(
+          FilterSpec.fromFilterLine(
+              blobLimit == 0 ? "blob:none" : "blob:limit=" + (blobLimit - 1)));
+    }
+    if (types != ALL_TYPES || (limitsDepth() && blobLimit != UNLIMITED)) {
+      writer.excludeObjects(
+          id -> !wanted.contains(id) && !keeps(Workers.unchecked(() -> reader.open(id))));
+    }
+  }
+
+  private boolean keeps(ObjectLoader object) {
+    return (types & 1 << object.getType()) != 0
+        && (object.getType() != OBJ_BLOB || object.getSize() < blobLimit);
+  }
+}

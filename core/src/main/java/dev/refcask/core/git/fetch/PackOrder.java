@@ -1,0 +1,146 @@
+package dev.refcask.core.git.fetch;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.refcask.core.git.objects.ObjectView;
+import dev.refcask.core.git.wire.SideBand;
+import dev.refcask.core.manifest.Digest;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.security.MessageDigest;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.zip.Deflater;
+import org.eclipse.jgit.internal.storage.pack.PackWriter;
+import org.eclipse.jgit.lib.Constants;
+import org.eclipse.jgit.lib.NullProgressMonitor;
+import org.eclipse.jgit.lib.ObjectId;
+import org.eclipse.jgit.lib.ObjectReader;
+import org.eclipse.jgit.revwalk.RevCommit;
+import org.eclipse.jgit.revwalk.RevWalk;
+import org.eclipse.jgit.storage.pack.PackConfig;
+
+/**
+ * Everything that decides which pack a fetch gets. All of it is object ids and options, never ref
+ * names, so one order has one answer whatever has been pushed since.
+ *
+ * @param grafts commits whose parents are out of sight, being the end of the client's history
+ * @param tags annotated tags to add if what they point to is sent
+ */
+record PackOrder(
+    Set<ObjectId> wants,
+    Set<ObjectId> haves,
+    Set<ObjectId> grafts,
+    AnnotatedTags tags,
+    ObjectFilter filter,
+    boolean thin,
+    boolean offsetDeltas,
+    SideBand band) {
+
+  private static final int MAX_EDGE_TREES = 16;
+
+  static PackOrder of(
+      FetchRequest request, List<ObjectId> common, ShallowBoundary boundary, AnnotatedTags tags) {
+    var wants = new LinkedHashSet<>(request.wants);
+    var haves = new LinkedHashSet<>(common);
+    for (RevCommit commit : boundary.unshallow()) {
+      wants.addAll(Arrays.asList(commit.getParents()));
+      haves.add(commit);
+    }
+    var grafts = new HashSet<>(request.shallows);
+    grafts.addAll(boundary.shallow());
+    ObjectFilter filter = ObjectFilter.parse(request.filter);
+    // A partial clone may lack the very object that a thin pack would build on.
+    boolean thin = request.asks("thin-pack") && filter.equals(ObjectFilter.NONE);
+    return new PackOrder(
+        wants,
+        haves,
+        grafts,
+        tags,
+        filter,
+        thin,
+        request.asks("ofs-delta"),
+        SideBand.requested(request.options));
+  }
+
+  Digest digest() {
+    MessageDigest hasher = Digest.newHasher();
+    hasher.update(
+        List.of(
+                wants.size(),
+                haves.size(),
+                grafts.size(),
+                tags.digest(),
+                filter,
+                thin,
+                offsetDeltas,
+                band)
+            .toString()
+            .getBytes(UTF_8));
+    byte[] raw = new byte[Constants.OBJECT_ID_LENGTH];
+    for (Set<ObjectId> ids : List.of(wants, haves, grafts)) {
+      ids.stream()
+          .sorted()
+          .forEach(
+              id -> {
+                id.copyRawTo(raw, 0);
+                hasher.update(raw);
+              });
+    }
+    return Digest.of(hasher);
+  }
+
+  /** Selects the objects. The caller closes the writer. */
+  PackWriter prepare(ObjectView view) throws IOException {
+    ObjectReader reader = view.newReader();
+    var config = new PackConfig();
+    // Stored deltas are reused; looking for new ones would cost far more time than it saves bytes.
+    config.setDeltaCompress(false);
+    config.setCompressionLevel(Deflater.BEST_SPEED);
+    var writer = new PackWriter(config, reader);
+    try {
+      writer.setIndexDisabled(true);
+      writer.setReuseValidatingObjects(false);
+      writer.setReuseDeltaCommits(true);
+      writer.setDeltaBaseAsOffset(offsetDeltas);
+      writer.setThin(thin);
+      writer.setUseCachedPacks(filter.equals(ObjectFilter.NONE));
+      writer.setUseBitmaps(grafts.isEmpty() && !filter.limitsDepth());
+      filter.applyTo(writer, wants, reader);
+      writer.preparePack(NullProgressMonitor.INSTANCE, wants, withEdgeTrees(reader), grafts);
+      tags.addTo(writer, reader);
+      return writer;
+    } catch (IOException | RuntimeException e) {
+      writer.close();
+      throw e;
+    }
+  }
+
+  /**
+   * A graft hides the path from a new commit to one that the client has, but not that it has its
+   * files.
+   */
+  private Set<ObjectId> withEdgeTrees(ObjectReader reader) throws IOException {
+    if (grafts.isEmpty() || !filter.equals(ObjectFilter.NONE)) {
+      return haves;
+    }
+    try (var walk = new RevWalk(reader)) {
+      var known = new HashSet<>(haves);
+      for (RevCommit commit :
+          ShallowBoundary.commits(walk, haves.stream().limit(MAX_EDGE_TREES).toList())) {
+        known.add(commit.getTree().copy());
+      }
+      return known;
+    }
+  }
+
+  void write(PackWriter prepared, OutputStream out) throws IOException {
+    band.frame(
+        data ->
+            prepared.writePack(NullProgressMonitor.INSTANCE, NullProgressMonitor.INSTANCE, data),
+        out);
+  }
+}

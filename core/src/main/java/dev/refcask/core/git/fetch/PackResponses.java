@@ -1,0 +1,150 @@
+package dev.refcask.core.git.fetch;
+
+import dev.refcask.core.git.Reply;
+import dev.refcask.core.git.Workers;
+import dev.refcask.core.git.cache.Content;
+import dev.refcask.core.git.cache.ContentCache;
+import dev.refcask.core.git.cache.Spool;
+import dev.refcask.core.git.objects.ObjectView;
+import dev.refcask.core.git.wire.KeepAlive;
+import dev.refcask.core.git.wire.SideBand;
+import dev.refcask.core.publish.Environment;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import org.eclipse.jgit.internal.storage.pack.PackWriter;
+
+/** Makes the packs of fetches. Equal orders share one, so a thousand CI jobs cost one pack. */
+final class PackResponses {
+  private static final String RESPONSE = "response";
+  private static final long MAX_KEPT_BYTES = 256L << 20;
+
+  private final ContentCache cache;
+  private final Workers workers;
+  private final Environment environment;
+
+  PackResponses(ContentCache cache, Workers workers, Environment environment) {
+    this.cache = cache;
+    this.workers = workers;
+    this.environment = environment;
+  }
+
+  /**
+   * Call only for a caller who is admitted, and an order whose wants are reachable. Takes the view
+   * over.
+   */
+  Reply reply(byte[] preamble, PackOrder order, ObjectView view) {
+    boolean mayBeHuge =
+        order.grafts().isEmpty()
+            && order.haves().isEmpty()
+            && view.snapshot().manifest().packBytes()
+                > Math.min(MAX_KEPT_BYTES, cache.maxDiskBytes() / 4);
+    return mayBeHuge ? direct(preamble, order, view) : shared(preamble, order, view);
+  }
+
+  private Reply shared(byte[] preamble, PackOrder order, ObjectView view) {
+    var key = ContentCache.Key.of(view.snapshot(), RESPONSE, order.digest());
+    CompletableFuture<Content> response =
+        cache
+            .pin(key)
+            .map(CompletableFuture::completedFuture)
+            .orElseGet(
+                () ->
+                    environment.fork(
+                        () ->
+                            cache.pin(
+                                key, () -> workers.run(key.repo(), () -> spool(order, view)))));
+    return new Pending<>(preamble, order.band(), response, view, Content::writeTo, Content::close)
+        .start();
+  }
+
+  /**
+   * The time of such a clone is all transfer, and a copy of it would push everything else out of
+   * the cache.
+   */
+  private Reply direct(byte[] preamble, PackOrder order, ObjectView view) {
+    CompletableFuture<PackWriter> prepared =
+        environment.fork(() -> workers.run(view.snapshot().repo(), () -> order.prepare(view)));
+    return new Pending<>(preamble, order.band(), prepared, view, order::write, PackWriter::close)
+        .start();
+  }
+
+  private Content spool(PackOrder order, ObjectView view) throws IOException {
+    try (PackWriter writer = order.prepare(view);
+        Spool spool = cache.scratch().spool()) {
+      order.write(writer, spool);
+      return spool.finish();
+    }
+  }
+
+  @FunctionalInterface
+  private interface Sender<T> {
+    void send(T pack, OutputStream out) throws IOException;
+  }
+
+  /** A pack that is made, or being made. */
+  private final class Pending<T> implements Reply.Streamed {
+    private final byte[] preamble;
+    private final SideBand band;
+    private final CompletableFuture<T> pack;
+    private final ObjectView view;
+    private final Sender<T> sender;
+    private final Consumer<T> release;
+    private final AtomicBoolean closed = new AtomicBoolean();
+
+    Pending(
+        byte[] preamble,
+        SideBand band,
+        CompletableFuture<T> pack,
+        ObjectView view,
+        Sender<T> sender,
+        Consumer<T> release) {
+      this.preamble = preamble;
+      this.band = band;
+      this.pack = pack;
+      this.view = view;
+      this.sender = sender;
+      this.release = release;
+    }
+
+    /** Holds the status back for a while, so that an early failure still gets its own. */
+    Reply start() {
+      try {
+        if (environment.awaitDone(pack, KeepAlive.INTERVAL)
+            && environment.await(pack) instanceof Content content
+            && content.isInMemory()) {
+          var whole = new ByteArrayOutputStream(preamble.length + (int) content.size());
+          writeTo(whole);
+          close();
+          return new Reply.Whole(whole.toByteArray());
+        }
+        return this;
+      } catch (IOException e) {
+        close();
+        throw new UncheckedIOException(e);
+      } catch (RuntimeException | Error e) {
+        close();
+        throw e;
+      }
+    }
+
+    @Override
+    public void writeTo(OutputStream out) throws IOException {
+      out.write(preamble);
+      sender.send(KeepAlive.await(pack, environment, band, out), out);
+    }
+
+    @Override
+    @SuppressWarnings(
+        "FutureReturnValueIgnored") // A failure was thrown to whoever waited for the pack.
+    public void close() {
+      if (closed.compareAndSet(false, true)) {
+        pack.thenAccept(release).whenComplete((_, _) -> view.close());
+      }
+    }
+  }
+}

@@ -1,0 +1,154 @@
+package dev.refcask.core.git.objects;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.refcask.core.git.cache.Content;
+import dev.refcask.core.git.pack.IndexedPack;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.eclipse.jgit.internal.storage.dfs.DfsBlockCache;
+import org.eclipse.jgit.internal.storage.dfs.DfsBlockCacheConfig;
+import org.eclipse.jgit.internal.storage.dfs.DfsObjDatabase;
+import org.eclipse.jgit.internal.storage.dfs.DfsOutputStream;
+import org.eclipse.jgit.internal.storage.dfs.DfsPackDescription;
+import org.eclipse.jgit.internal.storage.dfs.DfsPackFile;
+import org.eclipse.jgit.internal.storage.dfs.DfsReaderOptions;
+import org.eclipse.jgit.internal.storage.dfs.DfsRepository;
+import org.eclipse.jgit.internal.storage.dfs.DfsRepositoryDescription;
+import org.eclipse.jgit.internal.storage.dfs.InMemoryRepository;
+import org.eclipse.jgit.internal.storage.dfs.ReadableChannel;
+import org.eclipse.jgit.internal.storage.pack.PackExt;
+import org.eclipse.jgit.lib.RefDatabase;
+
+/** Presents local packs to JGit, read-only. */
+final class PackDatabase extends DfsObjDatabase {
+  private static final int BLOCK_BYTES = 16 << 10;
+  private static final DfsReaderOptions OPTIONS =
+      new DfsReaderOptions().setStreamFileThreshold(8 << 20).setDeltaBaseCacheLimit(16 << 20);
+
+  static {
+    long bytes = Math.min(Runtime.getRuntime().maxMemory() / 8, 512L << 20);
+    DfsBlockCache.reconfigure(
+        new DfsBlockCacheConfig().setBlockSize(BLOCK_BYTES).setBlockLimit(bytes));
+  }
+
+  private final Map<DfsPackDescription, IndexedPack> packs = new LinkedHashMap<>();
+
+  private PackDatabase(DfsRepository repository, List<IndexedPack> oldestFirst) {
+    super(repository, OPTIONS);
+    for (IndexedPack pack : oldestFirst) {
+      packs.putIfAbsent(describe(repository.getDescription(), pack, packs.size()), pack);
+    }
+  }
+
+  /** JGit's block cache is keyed by {@code name} and the pack's digest. */
+  static PackDatabase over(String name, List<IndexedPack> oldestFirst) {
+    return new PackDatabase(new Shell(name), oldestFirst);
+  }
+
+  private static DfsPackDescription describe(
+      DfsRepositoryDescription repository, IndexedPack pack, int age) {
+    Content bitmap = pack.bitmap();
+    // JGit takes the deltas of a GC pack as final, and searches for new ones only in the others.
+    var description =
+        new DfsPackDescription(
+            repository,
+            pack.pack().digest().hex(),
+            bitmap == null ? PackSource.RECEIVE : PackSource.GC);
+    description
+        .setObjectCount(pack.objects())
+        .setLastModified(age)
+        .setFileSize(PackExt.PACK, pack.pack().size())
+        .addFileExt(PackExt.PACK);
+    if (bitmap != null) {
+      description.setFileSize(PackExt.BITMAP_INDEX, bitmap.size()).addFileExt(PackExt.BITMAP_INDEX);
+    }
+    return description;
+  }
+
+  @Override
+  protected List<DfsPackDescription> listPacks() {
+    return new ArrayList<>(packs.keySet());
+  }
+
+  @Override
+  public DfsPackFile createDfsPackFile(DfsBlockCache cache, DfsPackDescription description) {
+    IndexedPack pack = requireNonNull(packs.get(description));
+    return new DfsPackFile(
+        cache, description, DfsPackFile.DEFAULT_BITMAP_LOADER, () -> new ParsedIndexes(pack));
+  }
+
+  @Override
+  protected ReadableChannel openFile(DfsPackDescription description, PackExt extension)
+      throws IOException {
+    IndexedPack pack = requireNonNull(packs.get(description));
+    Content content =
+        switch (extension) {
+          case PACK -> pack.pack();
+          case BITMAP_INDEX -> pack.bitmap();
+          default -> null;
+        };
+    if (content == null) {
+      throw new FileNotFoundException(description.getFileName(extension));
+    }
+    return new ContentChannel(content.cursor(), content.size());
+  }
+
+  @Override
+  protected DfsPackDescription newPack(PackSource source) {
+    throw readOnly();
+  }
+
+  @Override
+  protected void commitPackImpl(
+      Collection<DfsPackDescription> added, Collection<DfsPackDescription> replaced) {
+    throw readOnly();
+  }
+
+  @Override
+  protected void rollbackPack(Collection<DfsPackDescription> added) {
+    throw readOnly();
+  }
+
+  @Override
+  protected DfsOutputStream writeFile(DfsPackDescription description, PackExt extension) {
+    throw readOnly();
+  }
+
+  @Override
+  public long getApproximateObjectCount() {
+    return packs.values().stream().mapToLong(IndexedPack::objects).sum();
+  }
+
+  private static UnsupportedOperationException readOnly() {
+    return new UnsupportedOperationException(
+        "a snapshot is changed only by publishing the next one");
+  }
+
+  /**
+   * JGit wants a repository around an object database, and asks it only for its name and
+   * configuration.
+   */
+  private static final class Shell extends DfsRepository {
+    Shell(String name) {
+      super(
+          new InMemoryRepository.Builder()
+              .setRepositoryDescription(new DfsRepositoryDescription(name)));
+    }
+
+    @Override
+    public DfsObjDatabase getObjectDatabase() {
+      throw new UnsupportedOperationException("objects are read through an ObjectView");
+    }
+
+    @Override
+    public RefDatabase getRefDatabase() {
+      throw new UnsupportedOperationException("refs are read from the snapshot");
+    }
+  }
+}

@@ -1,0 +1,16 @@
+package dev.refcask.core.git.pack;
+
+import dev.refcask.core.git.Limits;
+
+/** A pack is refused. The message is for the person who pushed it. */
+public final class BadPackException extends RuntimeException {
+  public BadPackException(String reason) {
+    super(reason);
+  }
+
+  static void checkLimit(String name, long value, long limit) {
+    if (value > limit) {
+      throw new BadPackException(Limits.exceeded(name, limit));
+    }
+  }
+}

@@ -1,0 +1,165 @@
+package dev.refcask.core.git.push;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.refcask.core.git.Workers;
+import dev.refcask.core.git.objects.Reachability;
+import dev.refcask.core.git.pack.ReceivedPack;
+import dev.refcask.core.manifest.RefValue;
+import dev.refcask.core.manifest.Refs;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.eclipse.jgit.lib.ObjectId;
+import org.eclipse.jgit.lib.ObjectReader;
+import org.eclipse.jgit.revwalk.RevCommit;
+import org.eclipse.jgit.revwalk.RevObject;
+import org.eclipse.jgit.revwalk.RevTag;
+import org.eclipse.jgit.revwalk.RevWalk;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Judges the new ids of one push against any set of refs. Connected means that everything reachable
+ * from the id was sent with the push, or is reachable from those refs. Being stored proves nothing.
+ *
+ * <p>Between attempts it keeps only facts that no change of refs can undo: an object's type, what
+ * descends from what, and which tips reach what the push needs.
+ */
+final class Connectivity {
+  private final PushRequest request;
+  private final @Nullable ReceivedPack pack;
+  private final Map<ObjectId, Integer> anchors;
+  private final Set<ObjectId> needed;
+  private final Map<RefCommand, Target.Connected> described = new HashMap<>();
+  private @Nullable Set<String> witnesses;
+
+  Connectivity(PushRequest request, @Nullable ReceivedPack pack, Map<ObjectId, Integer> anchors) {
+    this.request = request;
+    this.pack = pack;
+    this.anchors = anchors;
+    needed = new HashSet<>(anchors.keySet());
+    newIds().filter(id -> !wasSent(id)).forEach(needed::add);
+  }
+
+  boolean wasSent(ObjectId id) {
+    return pack != null && pack.sent().contains(id);
+  }
+
+  /**
+   * {@code readers} gives the objects of {@code refs} and of the pack, and is asked only if they
+   * are needed.
+   */
+  Function<RefCommand, Target> against(Refs refs, String head, Supplier<ObjectReader> readers)
+      throws IOException {
+    Map<ObjectId, ObjectId> broken = brokenIds(refs, head, readers);
+    return command -> {
+      ObjectId missing = broken.get(ObjectId.fromString(requireNonNull(command.newId())));
+      if (missing != null) {
+        return new Target.Refused(
+            "missing necessary objects: "
+                + missing.name()
+                + " is not in this push, and no ref reaches it"
+                + (request.fromShallowClone()
+                    ? "; the clone is shallow, so run git fetch --unshallow first"
+                    : ""));
+      }
+      return described.computeIfAbsent(
+          command, _ -> Workers.unchecked(() -> describe(command, readers.get())));
+    };
+  }
+
+  /** For each object that is not connected, one object that it lacks. */
+  private Map<ObjectId, ObjectId> brokenIds(Refs refs, String head, Supplier<ObjectReader> readers)
+      throws IOException {
+    if (witnesses != null && witnesses.stream().allMatch(refs::hasTip)) {
+      return Map.of();
+    }
+    List<String> hints =
+        Stream.concat(request.commands().stream().limit(64).map(RefCommand::name), Stream.of(head))
+            .flatMap(name -> refs.get(name).stream())
+            .map(RefValue::id)
+            .toList();
+    Reachability.Result result = Reachability.check(readers, refs, needed, hints);
+    if (result.unreachable().isEmpty()
+        && (witnesses != null || mistyped(anchors, Set.of(), readers).isEmpty())) {
+      witnesses = result.witnesses();
+      return Map.of();
+    }
+    return findBroken(refs, hints, readers);
+  }
+
+  /** The slow, exact answer, for a push of which some part is not connected. */
+  private Map<ObjectId, ObjectId> findBroken(
+      Refs refs, List<String> hints, Supplier<ObjectReader> readers) throws IOException {
+    var outside = new HashSet<>(needed);
+    if (pack != null) {
+      outside.addAll(pack.outsideLinks().keySet());
+      outside.addAll(pack.thinBases().keySet());
+    }
+    var missing = new HashSet<>(Reachability.check(readers, refs, outside, hints).unreachable());
+    var broken = new HashMap<ObjectId, ObjectId>();
+    if (pack != null) {
+      Optional<ObjectId> missingBase =
+          pack.thinBases().keySet().stream().filter(missing::contains).findFirst();
+      missing.addAll(mistyped(pack.outsideLinks(), missing, readers));
+      List<ObjectId> sentTips = newIds().filter(this::wasSent).toList();
+      if (missingBase.isPresent()) {
+        // A delta on discarded history would bring its bytes back, and so would a word on what it
+        // holds.
+        sentTips.forEach(tip -> broken.put(tip, missingBase.get()));
+      } else {
+        broken.putAll(BrokenLinks.find(sentTips, this::wasSent, missing, readers.get()));
+      }
+    }
+    missing.forEach(id -> broken.put(id, id));
+    return broken;
+  }
+
+  private static Set<ObjectId> mistyped(
+      Map<ObjectId, Integer> types, Set<ObjectId> skipped, Supplier<ObjectReader> readers)
+      throws IOException {
+    var mistyped = new HashSet<ObjectId>();
+    for (var expected : types.entrySet()) {
+      if (!skipped.contains(expected.getKey())
+          && readers.get().open(expected.getKey()).getType() != expected.getValue()) {
+        mistyped.add(expected.getKey());
+      }
+    }
+    return mistyped;
+  }
+
+  private Stream<ObjectId> newIds() {
+    return request.commands().stream()
+        .flatMap(command -> Stream.ofNullable(command.newId()))
+        .distinct()
+        .map(ObjectId::fromString);
+  }
+
+  private static Target.Connected describe(RefCommand command, ObjectReader reader)
+      throws IOException {
+    try (var walk = new RevWalk(reader)) {
+      walk.setRetainBody(false);
+      RevObject object = walk.parseAny(ObjectId.fromString(requireNonNull(command.newId())));
+      var value =
+          new RefValue(command.newId(), object instanceof RevTag ? walk.peel(object).name() : null);
+      if (!(object instanceof RevCommit commit)) {
+        return new Target.Connected(value, false, false);
+      }
+      ObjectId old = command.oldId() == null ? null : ObjectId.fromString(command.oldId());
+      boolean descends =
+          old != null
+              && (Arrays.asList(commit.getParents()).contains(old)
+                  || (walk.parseAny(old) instanceof RevCommit base
+                      && walk.isMergedInto(base, commit)));
+      return new Target.Connected(value, true, descends);
+    }
+  }
+}

@@ -1,0 +1,102 @@
+package dev.refcask.core.git.push;
+
+import dev.refcask.core.access.AccessRefusedException;
+import dev.refcask.core.access.Admission;
+import dev.refcask.core.access.Caller;
+import dev.refcask.core.access.Permission;
+import dev.refcask.core.git.Limits;
+import dev.refcask.core.git.Workers;
+import dev.refcask.core.git.pack.IndexedPack;
+import dev.refcask.core.git.pack.ReceivedPack;
+import dev.refcask.core.manifest.Refs;
+import dev.refcask.core.publish.Snapshot;
+import java.time.Instant;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.eclipse.jgit.lib.ObjectId;
+import org.eclipse.jgit.lib.ObjectReader;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A push whose pack is received and checked. It can be decided any number of times, one at a time.
+ */
+final class Push implements AutoCloseable {
+  private final Caller caller;
+  private final long incarnation;
+  private final PushRequest request;
+  private final @Nullable ReceivedPack pack;
+  private final Connectivity connectivity;
+  private final long maxRepositoryBytes;
+
+  record Decided(String actor, PushDecision decision) {}
+
+  Push(
+      Caller caller,
+      Snapshot admittedAt,
+      PushRequest request,
+      @Nullable ReceivedPack pack,
+      Map<ObjectId, Integer> anchors,
+      Limits limits) {
+    this.caller = caller;
+    incarnation = admittedAt.manifest().incarnation();
+    this.request = request;
+    this.pack = pack;
+    connectivity = new Connectivity(request, pack, anchors);
+    maxRepositoryBytes = limits.maxRepositoryBytes();
+  }
+
+  Optional<IndexedPack> pack() {
+    return Optional.ofNullable(pack).map(ReceivedPack::pack);
+  }
+
+  /**
+   * Admission, policy, old ids and connectivity, all anew. {@code refs} and {@code head} include
+   * earlier pushes of the batch.
+   */
+  Decided decide(
+      Snapshot observed, Refs refs, String head, Supplier<ObjectReader> readers, Instant now) {
+    Admission.Granted granted = observed.require(caller, Permission.PUSH, now);
+    if (observed.manifest().incarnation() != incarnation) {
+      // The repository that this push was meant for is gone, and another has its name.
+      throw new AccessRefusedException(new Admission.NotFound());
+    }
+    boolean overQuota =
+        pack()
+            .filter(own -> observed.manifest().packBytes() + own.pack().size() > maxRepositoryBytes)
+            .isPresent();
+    Function<RefCommand, Target> targets =
+        overQuota
+            ? _ -> new Target.Refused(Limits.exceeded("repository size", maxRepositoryBytes))
+            : Workers.unchecked(() -> connectivity.against(refs, head, readers));
+    return new Decided(
+        granted.actor(),
+        PushDecision.of(
+            refs,
+            head,
+            observed.settings(),
+            granted.role(),
+            request.commands(),
+            request.isAtomic(),
+            targets));
+  }
+
+  /** The pack, if a ref that the decision moves needs it. */
+  Optional<IndexedPack> packFor(PushDecision decision) {
+    return pack()
+        .filter(
+            _ ->
+                decision.edits().stream()
+                    .anyMatch(
+                        edit ->
+                            edit.isRef()
+                                && edit.to() != null
+                                && connectivity.wasSent(ObjectId.fromString(edit.to()))));
+  }
+
+  @Override
+  public void close() {
+    pack().ifPresent(IndexedPack::close);
+  }
+}

@@ -1,0 +1,192 @@
+package dev.refcask.core.git.push;
+
+import dev.refcask.core.access.PushPolicy;
+import dev.refcask.core.access.RefUpdate;
+import dev.refcask.core.access.Role;
+import dev.refcask.core.access.Settings;
+import dev.refcask.core.manifest.Change;
+import dev.refcask.core.manifest.RefNames;
+import dev.refcask.core.manifest.RefValue;
+import dev.refcask.core.manifest.Refs;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one push does to one state. A pure function of its arguments.
+ *
+ * @param refusals the reason for each ref that is refused; every other command is accepted
+ * @param edits what changes; empty if the push is refused or asks for nothing new
+ */
+public record PushDecision(
+    Refs refs, String head, Map<String, String> refusals, List<Change.Edit> edits) {
+  private static final List<String> PREFERRED_HEADS =
+      List.of(RefNames.HEADS + "main", RefNames.HEADS + "master");
+
+  /** {@code targets} is asked only about a command that has a new id and whose old id is right. */
+  public static PushDecision of(
+      Refs refs,
+      String head,
+      Settings settings,
+      Role role,
+      List<RefCommand> commands,
+      boolean atomic,
+      Function<RefCommand, Target> targets) {
+    var refusals = new HashMap<String, String>();
+    var connected = new LinkedHashMap<String, Target.Connected>();
+    var names = new HashSet<String>();
+    for (RefCommand command : commands) {
+      Optional<String> objection =
+          names.add(command.name())
+              ? objection(command, refs)
+              : Optional.of("named twice in this push");
+      if (objection.isEmpty() && command.newId() != null) {
+        switch (targets.apply(command)) {
+          case Target.Refused(String reason) -> objection = Optional.of(reason);
+          case Target.Connected target
+              when !target.isCommit() && command.name().startsWith(RefNames.HEADS) ->
+              objection = Optional.of("a branch must point to a commit");
+          case Target.Connected target -> connected.put(command.name(), target);
+        }
+      }
+      objection.ifPresent(reason -> refusals.put(command.name(), reason));
+    }
+
+    List<RefUpdate> updates =
+        commands.stream()
+            .map(
+                command ->
+                    new RefUpdate(command.name(), kind(command, connected.get(command.name()))))
+            .toList();
+    return switch (PushPolicy.judge(role, settings, head, updates)) {
+      case PushPolicy.Denied(Map<String, String> reasons) ->
+          refuseAll(refs, head, names, reasons, "refused because another ref of this push was");
+      case PushPolicy.Approved(Set<String> approved) -> {
+        PushDecision decision = apply(refs, head, commands, connected, refusals);
+        if (decision.edits().stream()
+            .anyMatch(edit -> edit.isRef() && !approved.contains(edit.name()))) {
+          throw new IllegalStateException(
+              "a push would change a ref that the policy did not approve");
+        }
+        yield atomic && !refusals.isEmpty()
+            ? refuseAll(refs, head, names, refusals, "atomic push failed: another ref was refused")
+            : decision;
+      }
+    };
+  }
+
+  private static Optional<String> objection(RefCommand command, Refs refs) {
+    if (!RefNames.isValid(command.name())) {
+      return Optional.of("invalid ref name");
+    }
+    String current = refs.get(command.name()).map(RefValue::id).orElse(null);
+    if (Objects.equals(current, command.oldId())) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        "the ref "
+            + (current == null ? "was deleted" : "has moved to " + current)
+            + " since it was listed; fetch and try again");
+  }
+
+  /**
+   * A command that is refused anyway counts as the mildest of its kind, so it is refused for its
+   * true cause.
+   */
+  private static RefUpdate.Kind kind(RefCommand command, Target.@Nullable Connected target) {
+    if (command.newId() == null) {
+      return RefUpdate.Kind.DELETE;
+    }
+    if (command.oldId() == null) {
+      return RefUpdate.Kind.CREATE;
+    }
+    boolean forced =
+        target != null && !target.descendsFromOld() && !command.newId().equals(command.oldId());
+    return forced ? RefUpdate.Kind.FORCE : RefUpdate.Kind.FAST_FORWARD;
+  }
+
+  /**
+   * Deletions go first, so that one push can replace {@code a} by {@code a/b}. Adds to {@code
+   * refusals}.
+   */
+  private static PushDecision apply(
+      Refs refs,
+      String head,
+      List<RefCommand> commands,
+      Map<String, Target.Connected> connected,
+      Map<String, String> refusals) {
+    List<RefCommand> changing =
+        commands.stream()
+            .filter(
+                command ->
+                    !refusals.containsKey(command.name())
+                        && !Objects.equals(command.oldId(), command.newId()))
+            .toList();
+    List<String> deletions =
+        changing.stream().filter(command -> command.newId() == null).map(RefCommand::name).toList();
+    Refs remaining = deletions.isEmpty() ? refs : refs.with(Map.of(), deletions);
+
+    var updates = new TreeMap<String, RefValue>();
+    var edits = new ArrayList<Change.Edit>();
+    for (RefCommand command : changing) {
+      String name = command.name();
+      Optional<String> collision =
+          command.oldId() != null
+              ? Optional.empty()
+              : remaining
+                  .collisionWith(name)
+                  .or(() -> Refs.collisions(updates.navigableKeySet(), name).findFirst());
+      if (collision.isPresent()) {
+        refusals.put(name, "the name collides with " + collision.get());
+        continue;
+      }
+      Target.Connected target = connected.get(name);
+      if (target != null) {
+        updates.put(name, target.value());
+      }
+      edits.add(
+          new Change.Edit(
+              name,
+              command.oldId(),
+              command.newId(),
+              kind(command, target) == RefUpdate.Kind.FORCE));
+    }
+    Refs next = edits.isEmpty() ? refs : remaining.with(updates, List.of());
+    String nextHead = next.get(head).isPresent() ? head : pickHead(edits).orElse(head);
+    if (!nextHead.equals(head)) {
+      edits.add(Change.Edit.of(Change.Edit.HEAD, head, nextHead));
+    }
+    return new PushDecision(next, nextHead, refusals, edits);
+  }
+
+  private static Optional<String> pickHead(List<Change.Edit> edits) {
+    List<String> created =
+        edits.stream()
+            .filter(edit -> edit.from() == null && edit.name().startsWith(RefNames.HEADS))
+            .map(Change.Edit::name)
+            .toList();
+    return Stream.concat(PREFERRED_HEADS.stream().filter(created::contains), created.stream())
+        .findFirst();
+  }
+
+  private static PushDecision refuseAll(
+      Refs refs, String head, Set<String> names, Map<String, String> reasons, String otherwise) {
+    return new PushDecision(
+        refs,
+        head,
+        names.stream()
+            .collect(Collectors.toMap(name -> name, name -> reasons.getOrDefault(name, otherwise))),
+        List.of());
+  }
+}

@@ -1,0 +1,72 @@
+package dev.refcask.core.git.push;
+
+import dev.refcask.core.git.GitRequestException;
+import dev.refcask.core.git.Workers;
+import dev.refcask.core.git.wire.PacketWriter;
+import dev.refcask.core.git.wire.SideBand;
+import java.io.ByteArrayOutputStream;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The one place that tells a client {@code ok} or {@code ng}. */
+final class PushReport {
+  private static final String UNKNOWN =
+      "the object store did not confirm this push, so it may or may not have landed; fetch to find out";
+
+  private PushReport() {}
+
+  static byte[] of(PushRequest request, PushResult result) {
+    SideBand band = SideBand.requested(request.capabilities());
+    return switch (result) {
+      case PushResult.Decided(Map<String, String> refusals) ->
+          report(request, band, "ok", refusals::get);
+      case PushResult.BadPack(String reason) -> report(request, band, plain(reason), _ -> reason);
+      case PushResult.Conflict(int attempts) when attempts == 1 ->
+          throw new GitRequestException(
+              GitRequestException.Kind.CONFLICT,
+              "another push landed first; nothing was changed, so push again");
+      case PushResult.Conflict(int attempts) ->
+          report(
+              request,
+              band,
+              "ok",
+              _ ->
+                  "other pushes landed first "
+                      + attempts
+                      + " times in a row; nothing was changed, so push again");
+      // Git shows the side band, and not the body of an error status.
+      case PushResult.Unknown _ when band != SideBand.NONE -> SideBand.error(UNKNOWN);
+      case PushResult.Unknown _ ->
+          throw new GitRequestException(GitRequestException.Kind.OUTCOME_UNKNOWN, UNKNOWN);
+      case PushResult.Failed(RuntimeException cause) -> throw cause;
+    };
+  }
+
+  private static byte[] report(
+      PushRequest request,
+      SideBand band,
+      String unpack,
+      Function<String, @Nullable String> refusals) {
+    var lines = new PacketWriter();
+    if (request.wantsReport()) {
+      lines.line("unpack " + unpack);
+      for (RefCommand command : request.commands()) {
+        String reason = refusals.apply(command.name());
+        lines.line(
+            reason == null ? "ok " + command.name() : "ng " + command.name() + " " + plain(reason));
+      }
+      lines.flush();
+    }
+    return Workers.unchecked(
+        () -> {
+          var framed = new ByteArrayOutputStream();
+          band.frame(data -> data.write(lines.toBytes()), framed);
+          return framed.toByteArray();
+        });
+  }
+
+  private static String plain(String reason) {
+    return PacketWriter.printable(reason).replace('\\', '/');
+  }
+}

@@ -1,0 +1,63 @@
+package dev.refcask.core.git.wire;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import dev.refcask.core.manifest.RefNames;
+import java.io.ByteArrayOutputStream;
+import java.util.regex.Pattern;
+
+/** Builds a sequence of packet lines in memory. */
+public final class PacketWriter {
+  public static final String AGENT = "agent=refcask";
+
+  static final int MAX_PACKET_BYTES = 65520;
+
+  private static final int MAX_MESSAGE_CHARS = 1000;
+  private static final Pattern CONTROL = Pattern.compile("[\\p{Cc}\\p{Cf}]");
+  private static final byte[] DIGITS = "0123456789abcdef".getBytes(US_ASCII);
+
+  private final ByteArrayOutputStream out = new ByteArrayOutputStream(256);
+
+  /** Makes text safe to show on a terminal, whoever wrote it. */
+  public static String printable(String text) {
+    String shown =
+        text.length() > MAX_MESSAGE_CHARS ? text.substring(0, MAX_MESSAGE_CHARS) + "..." : text;
+    return CONTROL.matcher(shown).replaceAll("?");
+  }
+
+  /** Ref names in {@code text} go out as the bytes that they came in as. */
+  public PacketWriter line(String text) {
+    byte[] bytes = RefNames.toBytes(text);
+    byte[] packet = new byte[bytes.length + 5];
+    putLength(packet, packet.length);
+    System.arraycopy(bytes, 0, packet, 4, bytes.length);
+    packet[packet.length - 1] = '\n';
+    out.writeBytes(packet);
+    return this;
+  }
+
+  /** A message that git shows before it stops. */
+  public PacketWriter error(String message) {
+    return line("ERR " + printable(message).replace('\\', '/'));
+  }
+
+  public PacketWriter flush() {
+    out.writeBytes(SideBand.FLUSH);
+    return this;
+  }
+
+  public PacketWriter delimiter() {
+    out.writeBytes("0001".getBytes(US_ASCII));
+    return this;
+  }
+
+  public byte[] toBytes() {
+    return out.toByteArray();
+  }
+
+  static void putLength(byte[] packet, int length) {
+    for (int i = 0; i < 4; i++) {
+      packet[i] = DIGITS[(length >> (12 - 4 * i)) & 15];
+    }
+  }
+}

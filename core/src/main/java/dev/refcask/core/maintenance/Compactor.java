@@ -1,0 +1,159 @@
+package dev.refcask.core.maintenance;
+
+import dev.refcask.core.git.Workers;
+import dev.refcask.core.git.objects.ClosurePacker;
+import dev.refcask.core.git.objects.ObjectView;
+import dev.refcask.core.git.objects.PackCache;
+import dev.refcask.core.git.pack.IndexedPack;
+import dev.refcask.core.git.pack.PackJoiner;
+import dev.refcask.core.manifest.Change;
+import dev.refcask.core.manifest.PackEntry;
+import dev.refcask.core.manifest.Refs;
+import dev.refcask.core.manifest.RepoId;
+import dev.refcask.core.publish.Decision;
+import dev.refcask.core.publish.Draft;
+import dev.refcask.core.publish.Observation;
+import dev.refcask.core.publish.Outcome;
+import dev.refcask.core.publish.Repositories;
+import dev.refcask.core.publish.Snapshot;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/**
+ * Replaces a repository's packs by fewer. Refs never change, and stay closed under the pack list.
+ */
+public final class Compactor {
+  private final Repositories repositories;
+  private final PackCache cache;
+
+  public Compactor(Repositories repositories, PackCache cache) {
+    this.repositories = repositories;
+    this.cache = cache;
+  }
+
+  /** Joins small packs. The result holds all that they held, so it needs no look at the refs. */
+  public Outcome<Boolean> merge(RepoId repo, String actor) {
+    return repositories
+        .observer()
+        .withFresh(
+            repo,
+            start -> {
+              Snapshot from = start.snapshot().requireLive();
+              List<PackEntry> inputs = CompactionPlan.toMerge(from.manifest().packs());
+              if (inputs.isEmpty()) {
+                return new Outcome.Unchanged<>(from, false);
+              }
+              try (ObjectView view = cache.open(from, inputs);
+                  IndexedPack merged =
+                      Workers.unchecked(() -> PackJoiner.join(view.packs(), cache.scratch()))) {
+                stage(start, merged);
+                return publish(
+                    from,
+                    actor,
+                    draft ->
+                        CompactionPlan.afterMerge(
+                            draft.parent().manifest().packs(), inputs, merged.uploadWith(draft)));
+              }
+            });
+  }
+
+  /**
+   * Writes the closure of the refs as one pack with a bitmap, which drops whatever is unreachable.
+   */
+  public Outcome<Boolean> repack(RepoId repo, String actor) {
+    return repositories
+        .observer()
+        .withFresh(
+            repo,
+            start -> {
+              try (var closure = new Closure()) {
+                closure
+                    .extendTo(start.snapshot().requireLive())
+                    .ifPresent(pack -> stage(start, pack));
+                // What landed during the long part is packed now, so little is left for the turn
+                // that pushes wait for.
+                Observation later = repositories.observer().fresh(repo);
+                if (isSameLife(start.snapshot(), later.snapshot())) {
+                  closure.extendTo(later.snapshot()).ifPresent(pack -> stage(later, pack));
+                }
+                return publish(
+                    start.snapshot(), actor, draft -> Optional.of(closure.packsFor(draft)));
+              }
+            });
+  }
+
+  private void stage(Observation observed, IndexedPack pack) {
+    cache.add(observed.snapshot(), pack);
+    repositories.publisher().stage(observed, pack.uploads());
+  }
+
+  private Outcome<Boolean> publish(
+      Snapshot from, String actor, Function<Draft, Optional<List<PackEntry>>> nextPacks) {
+    return repositories
+        .publisher()
+        .publish(
+            from.repo(),
+            observed -> {
+              var draft = new Draft(observed);
+              List<PackEntry> before = observed.manifest().packs();
+              List<PackEntry> after =
+                  isSameLife(from, observed) ? nextPacks.apply(draft).orElse(before) : before;
+              if (after.equals(before)) {
+                return new Decision.Keep<>(false);
+              }
+              var edit =
+                  Change.Edit.of(
+                      "packs", Integer.toString(before.size()), Integer.toString(after.size()));
+              return new Decision.Publish<>(
+                  draft.packs(after).log(Change.of(actor, Change.Kind.COMPACTION, edit)), true);
+            });
+  }
+
+  private static boolean isSameLife(Snapshot from, Snapshot observed) {
+    return observed.isLive() && observed.manifest().incarnation() == from.manifest().incarnation();
+  }
+
+  /** New packs under which {@code closed} is closed, extended as the refs move on. */
+  private final class Closure implements AutoCloseable {
+    private final List<IndexedPack> packs = new ArrayList<>();
+    private final List<IndexedPack> lastSteps = new ArrayList<>();
+    private Refs closed = Refs.EMPTY;
+
+    Optional<IndexedPack> extendTo(Snapshot snapshot) {
+      Optional<IndexedPack> added = lacking(snapshot);
+      added.ifPresent(packs::add);
+      closed = snapshot.refs();
+      return added;
+    }
+
+    /** Each attempt adds what its own refs lack, and relies on nothing from a lost one. */
+    List<PackEntry> packsFor(Draft draft) {
+      Optional<IndexedPack> last = lacking(draft.parent());
+      last.ifPresent(
+          pack -> {
+            lastSteps.add(pack);
+            cache.add(draft.parent(), pack);
+          });
+      return Stream.concat(packs.stream(), last.stream())
+          .map(pack -> pack.uploadWith(draft))
+          .toList();
+    }
+
+    private Optional<IndexedPack> lacking(Snapshot snapshot) {
+      try (ObjectView view = cache.open(snapshot)) {
+        return Workers.unchecked(
+            () -> ClosurePacker.beyond(closed, snapshot.refs(), view.with(packs), cache.scratch()));
+      }
+    }
+
+    @Override
+    public void close() {
+      packs.forEach(IndexedPack::close);
+      lastSteps.forEach(IndexedPack::close);
+      cache.contents().trim();
+    }
+  }
+}
