@@ -5,6 +5,8 @@ import dev.refcask.core.store.ObjectStore;
 import dev.refcask.core.store.StoreException;
 import dev.refcask.core.store.StoreLocation;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
@@ -16,6 +18,7 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -24,6 +27,8 @@ public final class Probe {
   /** Cleaning up gets time of its own, so that it also happens after the deadline. */
   private static final Duration CLEANUP_TIME = Duration.ofSeconds(10);
 
+  private static final Duration ABANDONED_AFTER = Duration.ofDays(1);
+  private static final Pattern OWN_KEY = Pattern.compile("probe/[0-9a-f-]{36}/\\d+-[a-z-]+/.+");
   private static final Logger log = LoggerFactory.getLogger(Probe.class);
 
   private final ObjectStore store;
@@ -149,6 +154,9 @@ public final class Probe {
     Callable<Boolean> delete =
         () -> {
           store.delete(usedKeys);
+          if (present == Check.DELETE) {
+            store.delete(abandonedKeys());
+          }
           return true;
         };
     try {
@@ -158,6 +166,17 @@ public final class Probe {
     } catch (StoreException e) {
       log.warn("The probe's keys under {} were not removed: {}", folder, e.getMessage());
     }
+  }
+
+  /** Left by a probe that was killed, or by a racer whose write landed after the cleanup. */
+  private List<String> abandonedKeys() {
+    Instant cutoff = Instant.now().minus(ABANDONED_AFTER);
+    return store
+        .list("probe/")
+        .filter(
+            entry -> OWN_KEY.matcher(entry.key()).matches() && entry.modified().isBefore(cutoff))
+        .map(ObjectStore.Entry::key)
+        .toList();
   }
 
   /** Empty if the time ran out. Interrupting a virtual thread also ends its socket reads. */

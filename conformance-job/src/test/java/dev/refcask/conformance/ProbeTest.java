@@ -18,7 +18,10 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.UUID;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -29,13 +32,53 @@ class ProbeTest {
   private final S3Server server = S3Server.shared();
 
   @Test
-  void admitsSeaweedFsAndRemovesOnlyItsOwnKeys() {
-    assertAdmittedAndClean(server.newLocation());
+  void admitsSeaweedFs() {
+    StoreLocation location = server.newLocation();
+
+    assertThat(Probe.run(location, DEFAULTS)).isEqualTo(ADMITTED);
+    try (ObjectStore store = location.open()) {
+      // A racer that SeaweedFS put to sleep may create its key again after the cleanup.
+      assertThat(store.list("")).allMatch(entry -> entry.key().contains("if-none-match-race"));
+    }
+  }
+
+  @Test
+  void aRacerThatIsNeverAnsweredIsDroppedFromItsRound() {
+    var racers = new AtomicInteger();
+    var store =
+        new FaultyStore(new MemoryObjectStore())
+            .before(
+                call -> {
+                  if (call.operation() == Operation.REPLACE
+                      && call.key().contains("race")
+                      && racers.incrementAndGet() == 1) {
+                    new CountDownLatch(1).await();
+                  }
+                });
+
+    assertThat(Probe.run(_ -> store, DEFAULTS)).isEqualTo(ADMITTED);
+  }
+
+  @Test
+  void removesWhatAProbeLeftLongAgoAndNothingElse() {
+    var store = new MemoryObjectStore(MemoryObjectStore.Etags.OF_CONTENT, () -> Instant.EPOCH);
+    store.put("probe/" + UUID.randomUUID() + "/2-create/key", new byte[1]);
+    store.put("probe/notes.txt", new byte[1]);
+
+    assertThat(Probe.run(_ -> store, DEFAULTS)).isEqualTo(ADMITTED);
+    assertThat(store.list("").map(ObjectStore.Entry::key)).containsExactly("probe/notes.txt");
   }
 
   @Test
   void admitsADirectoryAndRemovesOnlyItsOwnKeys(@TempDir Path root) {
-    assertAdmittedAndClean(new StoreLocation.Directory(root));
+    var location = new StoreLocation.Directory(root);
+    String ofAnotherProbe = "probe/" + UUID.randomUUID() + "/2-create/key";
+    try (ObjectStore store = location.open()) {
+      store.put(ofAnotherProbe, new byte[1]);
+
+      assertThat(Probe.run(location, DEFAULTS)).isEqualTo(ADMITTED);
+      assertThat(store.list("").map(ObjectStore.Entry::key)).containsExactly(ofAnotherProbe);
+    }
   }
 
   @Test
@@ -56,6 +99,8 @@ class ProbeTest {
   @Test
   void waitsForAStoreThatStartsLate() {
     try (var proxy = new StoreProxy(server).times(12, _ -> true, Fault.dropBefore())) {
+      proxy.always(_ -> true, Fault.inTurn());
+
       assertThat(Probe.run(proxy.inFrontOf(server.newLocation()), DEFAULTS)).isEqualTo(ADMITTED);
     }
   }
@@ -135,15 +180,6 @@ class ProbeTest {
     assertThatIllegalArgumentException().isThrownBy(() -> DEFAULTS.withWidth(1));
     assertThatIllegalArgumentException().isThrownBy(() -> DEFAULTS.withRounds(0));
     assertThatIllegalArgumentException().isThrownBy(() -> DEFAULTS.withDeadline(Duration.ZERO));
-  }
-
-  private static void assertAdmittedAndClean(StoreLocation location) {
-    try (ObjectStore store = location.open()) {
-      store.put("probe/another/key", new byte[1]);
-
-      assertThat(Probe.run(location, DEFAULTS)).isEqualTo(ADMITTED);
-      assertThat(store.list("").map(ObjectStore.Entry::key)).containsExactly("probe/another/key");
-    }
   }
 
   private static void assertUndecided(Verdict verdict, String cause) {
