@@ -66,6 +66,16 @@ public interface Fault {
     };
   }
 
+  /** Passes requests on one by one, since SeaweedFS puts writers that collide to sleep for long. */
+  static Fault inTurn() {
+    Object turn = new Object();
+    return (request, store) -> {
+      synchronized (turn) {
+        return store.send(request);
+      }
+    };
+  }
+
   /** Keeps requests from the store until released, even if their client has gone by then. */
   final class Hold implements Fault {
     private final CountDownLatch arrived = new CountDownLatch(1);

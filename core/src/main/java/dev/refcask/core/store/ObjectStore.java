@@ -54,6 +54,7 @@ public interface ObjectStore extends AutoCloseable {
 
   /**
    * Lazily lists the keys that start with {@code prefix} and sort after {@code after}, in order.
+   * Rely on that order only within one folder: SeaweedFS puts {@code a/1} before {@code a-b/1}.
    */
   Stream<Entry> list(String prefix, String after);
 
@@ -61,7 +62,10 @@ public interface ObjectStore extends AutoCloseable {
     return list(prefix, "");
   }
 
-  /** The distinct path segments, sorted, that have keys below them under {@code prefix/}. */
+  /**
+   * The distinct path segments, sorted, that have keys below them under {@code prefix/}. Some
+   * stores go on naming a segment for a while after its last key was deleted.
+   */
   List<String> folders(String prefix);
 
   /** Deletes the keys; one that is already absent is no error. */

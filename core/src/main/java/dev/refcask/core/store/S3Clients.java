@@ -39,7 +39,7 @@ final class S3Clients {
   private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(2);
 
   /** Bounds silence and not the whole request, so a slow but moving transfer is never cut. */
-  private static final Duration MAX_SILENCE = Duration.ofSeconds(20);
+  static final Duration MAX_SILENCE = Duration.ofSeconds(20);
 
   /** Below S3's own limit, since a write on a connection that it has closed ends as unknown. */
   private static final Duration MAX_IDLE = Duration.ofSeconds(4);

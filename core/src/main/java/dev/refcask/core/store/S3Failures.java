@@ -36,8 +36,7 @@ final class S3Failures {
   /** Judges a conditional write, or throws if the store refused it for good. */
   static WriteOutcome outcome(String key, RuntimeException failure) {
     int status = status(failure);
-    // The code counts as well, because a failed condition is sometimes sent with status 200.
-    if (status == 412 || (status == 200 && code(failure).equals("PreconditionFailed"))) {
+    if (status == 412) {
       return new WriteOutcome.PreconditionFailed();
     }
     StoreException translated = translate(key, failure);
@@ -95,6 +94,9 @@ final class S3Failures {
     }
     // The store's own message is left out, since some repeat the access key or the token in it.
     String text = ("the store answered " + answer.statusCode() + " " + code(answer)).strip();
+    if (code(answer).equals("AccessDenied")) {
+      text += " (check the policy, which also needs s3:ListBucket to read a missing key)";
+    }
     var response = answer.awsErrorDetails().sdkHttpResponse();
     return text
         + response

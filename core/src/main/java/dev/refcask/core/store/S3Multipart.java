@@ -1,13 +1,10 @@
 package dev.refcask.core.store;
 
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.stream.Gatherers;
 import java.util.stream.IntStream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.model.CompletedPart;
 
@@ -30,10 +27,12 @@ record S3Multipart(S3Client client, String bucket, String key) {
         payload.size(),
         UPLOAD_PART_BYTES,
         (uploadId, number, offset, length) ->
-            client
-                .uploadPart(
-                    r -> r.bucket(bucket).key(key).uploadId(uploadId).partNumber(number),
-                    body(payload, offset, length))
+            new S3Upload(payload, offset, length)
+                .send(
+                    body ->
+                        client.uploadPart(
+                            r -> r.bucket(bucket).key(key).uploadId(uploadId).partNumber(number),
+                            body))
                 .eTag());
   }
 
@@ -54,19 +53,6 @@ record S3Multipart(S3Client client, String bucket, String key) {
                             .partNumber(number))
                 .copyPartResult()
                 .eTag());
-  }
-
-  static RequestBody body(Payload payload, long offset, long length) {
-    return RequestBody.fromContentProvider(
-        () -> {
-          try {
-            return payload.open(offset, length);
-          } catch (IOException e) {
-            throw new UncheckedIOException(e);
-          }
-        },
-        length,
-        "application/octet-stream");
   }
 
   static long partBytes(long size, long preferred) {

@@ -14,7 +14,6 @@ import java.util.stream.Gatherers;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.core.ResponseInputStream;
-import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.core.sync.ResponseTransformer;
 import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.model.GetObjectRequest;
@@ -23,6 +22,7 @@ import software.amazon.awssdk.services.s3.model.ListObjectsV2Request;
 import software.amazon.awssdk.services.s3.model.ListObjectsV2Response;
 import software.amazon.awssdk.services.s3.model.ObjectIdentifier;
 import software.amazon.awssdk.services.s3.model.PutObjectRequest;
+import software.amazon.awssdk.services.s3.model.PutObjectResponse;
 import software.amazon.awssdk.services.s3.model.S3Error;
 
 /** The keys under one prefix of an S3 bucket. */
@@ -113,7 +113,7 @@ public final class S3ObjectStore implements ObjectStore {
   @Override
   public void put(String key, byte[] bytes) {
     PutObjectRequest request = putRequest(key).build();
-    Retries.run(key, () -> client.putObject(request, RequestBody.fromBytes(bytes)));
+    Retries.run(key, () -> send(request, Payload.of(bytes)));
   }
 
   @Override
@@ -190,7 +190,8 @@ public final class S3ObjectStore implements ObjectStore {
 
   private WriteOutcome writeOnce(String key, PutObjectRequest request, Payload payload) {
     try {
-      String etag = client.putObject(request, S3Multipart.body(payload, 0, payload.size())).eTag();
+      String etag = send(request, payload).eTag();
+      // A 200 can carry an error in place of a result.
       return etag == null
           ? new WriteOutcome.Unknown("the store answered without an ETag")
           : new WriteOutcome.Written(etag);
@@ -199,6 +200,10 @@ public final class S3ObjectStore implements ObjectStore {
           ? new WriteOutcome.PreconditionFailed()
           : S3Failures.outcome(key, e);
     }
+  }
+
+  private PutObjectResponse send(PutObjectRequest request, Payload payload) {
+    return new S3Upload(payload, 0, payload.size()).send(body -> client.putObject(request, body));
   }
 
   private ResponseInputStream<GetObjectResponse> download(String path, long from) {

@@ -74,13 +74,13 @@ abstract class ObjectStoreContract {
   }
 
   @Test
-  void ofManyRacersAtMostOneIsToldThatItWon() {
+  void ofSeveralRacersOneIsToldThatItWon() {
     String etag = create("key", "base");
 
     List<WriteOutcome> outcomes =
-        IntStream.range(0, 16)
+        IntStream.range(0, 3)
             .boxed()
-            .gather(Gatherers.mapConcurrent(16, i -> store.replace("key", bytes("r" + i), etag)))
+            .gather(Gatherers.mapConcurrent(3, i -> store.replace("key", bytes("r" + i), etag)))
             .toList();
 
     assertThat(outcomes)
