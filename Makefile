@@ -12,8 +12,10 @@ build:
 run: build
 	@scripts/demo
 
-# Spotless, Error Prone, NullAway and the tests.
+# Spotless, Error Prone, NullAway and the tests. Maven would not check again the classes that
+# `build` compiled without the checks, so they go first.
 test:
+	rm -rf */target/classes */target/test-classes
 	$(MVN) verify
 
 # The models and proofs. One check: make spec CHECKS=lost-reply
@@ -25,4 +27,4 @@ format:
 
 # Keeps .run/, which holds what was pushed to the demo, and the programs in .tools/.
 clean:
-	rm -rf bin dist */target
+	rm -rf bin dist target */target
