@@ -19,6 +19,9 @@
   <modules>
     <module>core</module>
     <module>conformance-job</module>
+    <module>relay-sidecar</module>
+    <module>cli</module>
+    <module>e2e</module>
   </modules>
 
   <properties>

@@ -1,0 +1,50 @@
+package dev.refcask.cli;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.eclipse.jgit.util.FileUtils;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The local disk that a command may use for packs. */
+@SuppressWarnings("NullAway.Init") // Picocli sets the fields.
+final class CacheOptions {
+  @Option(
+      names = "--cache-dir",
+      paramLabel = "DIR",
+      description = "For cached packs and temporary files. Default: a temporary directory.")
+  @Nullable Path directory;
+
+  @Option(
+      names = "--cache-size",
+      paramLabel = "SIZE",
+      defaultValue = "10Gi",
+      description = "The cache's bound, such as 500M or 20Gi. Default: ${DEFAULT-VALUE}.")
+  ByteSize size;
+
+  /** Closing it removes a temporary directory, and leaves any other. */
+  record Folder(Path path, boolean temporary) implements AutoCloseable {
+    @Override
+    public void close() throws IOException {
+      if (temporary) {
+        FileUtils.delete(path.toFile(), FileUtils.RECURSIVE | FileUtils.SKIP_MISSING);
+      }
+    }
+  }
+
+  /** For a relay, whose cache outlives it. */
+  Folder lasting() throws IOException {
+    return directory == null ? scratch() : new Folder(Files.createDirectories(directory), false);
+  }
+
+  /** For a command, which may run beside a relay that has the same REFCASK_CACHE_DIR. */
+  Folder scratch() throws IOException {
+    String prefix = "refcask-scratch";
+    return new Folder(
+        directory == null
+            ? Files.createTempDirectory(prefix)
+            : Files.createTempDirectory(Files.createDirectories(directory), prefix),
+        true);
+  }
+}

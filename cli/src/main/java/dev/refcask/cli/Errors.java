@@ -1,0 +1,54 @@
+package dev.refcask.cli;
+
+import java.io.UncheckedIOException;
+import java.nio.file.FileSystemException;
+import org.slf4j.LoggerFactory;
+import picocli.CommandLine;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ParseResult;
+import picocli.CommandLine.UnmatchedArgumentException;
+
+/** One line for each error: status 2 for a wrong command line, 1 for a failure. */
+final class Errors {
+  private Errors() {}
+
+  static int usage(ParameterException error, String[] unusedArguments) {
+    CommandLine command = error.getCommandLine();
+    if (String.valueOf(error.getMessage()).startsWith("Missing required subcommand")) {
+      command.usage(command.getErr());
+      return CommandLine.ExitCode.USAGE;
+    }
+    String hint =
+        error instanceof UnmatchedArgumentException unmatched
+                && !unmatched.getSuggestions().isEmpty()
+            ? "did you mean " + unmatched.getSuggestions().getFirst() + "?"
+            : "see " + command.getCommandSpec().qualifiedName() + " --help";
+    print(command, error.getMessage() + " (" + hint + ")");
+    return CommandLine.ExitCode.USAGE;
+  }
+
+  static int failure(Exception failure, CommandLine command, ParseResult unused) {
+    LoggerFactory.getLogger(Errors.class).debug("the command failed", failure);
+    print(command, describe(failure));
+    return failure instanceof UsageException
+        ? CommandLine.ExitCode.USAGE
+        : CommandLine.ExitCode.SOFTWARE;
+  }
+
+  private static String describe(Throwable failure) {
+    if (failure instanceof UncheckedIOException wrapper
+        && wrapper.getCause() instanceof FileSystemException cause
+        && cause.toString().equals(wrapper.getMessage())) {
+      return describe(cause);
+    }
+    // Its message is only the path.
+    if (failure instanceof FileSystemException e && e.getReason() == null) {
+      return e.getMessage() + ": " + e.getClass().getSimpleName();
+    }
+    return failure.getMessage() == null ? failure.toString() : failure.getMessage();
+  }
+
+  private static void print(CommandLine command, String message) {
+    command.getErr().println("refcask: " + Text.printable(message));
+  }
+}

@@ -1,0 +1,82 @@
+package dev.refcask.cli;
+
+import dev.refcask.core.access.Role;
+import dev.refcask.core.manifest.RepoId;
+import dev.refcask.core.store.EtagForm;
+import dev.refcask.core.store.StoreLocation;
+import dev.refcask.relay.Address;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
+import java.util.function.Function;
+import org.slf4j.event.Level;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ScopeType;
+
+/** The {@code refcask} command. */
+@Command(
+    name = "refcask",
+    description = "Git hosting whose only state is an S3 bucket.",
+    footer = "%nEach flag also has a variable: --s3-endpoint is REFCASK_S3_ENDPOINT.",
+    scope = ScopeType.INHERIT,
+    mixinStandardHelpOptions = true,
+    versionProvider = Version.class,
+    sortOptions = false,
+    abbreviateSynopsis = true,
+    usageHelpWidth = 100,
+    subcommands = {
+      ServeCommand.class,
+      ProbeCommand.class,
+      RepoCommand.class,
+      TokenCommand.class,
+      CompletionCommand.class,
+    })
+public final class Main {
+  private Main() {}
+
+  public static void main(String[] arguments) {
+    Logging.configure(Logging.Format.TEXT, Level.WARN);
+    System.exit(commandLine(System.getenv()).execute(arguments));
+  }
+
+  /** The whole command, with {@code variables} as its environment. */
+  public static CommandLine commandLine(Map<String, String> variables) {
+    var command =
+        new CommandLine(new Main())
+            .setDefaultValueProvider(new Variables(variables))
+            .setCaseInsensitiveEnumValuesAllowed(true)
+            .setExpandAtFiles(false)
+            .setParameterExceptionHandler(Errors::usage)
+            .setExecutionExceptionHandler(Errors::failure);
+    convert(command, RepoId.class, text -> RepoId.parse(text.strip()));
+    convert(command, Role.class, Role::parse);
+    convert(command, StoreLocation.class, StoreLocation::parse);
+    convert(command, EtagForm.class, EtagForm::parse);
+    convert(command, Address.class, Address::parse);
+    convert(command, ByteSize.class, ByteSize::parse);
+    convert(command, Duration.class, Durations::parse);
+    convert(command, HttpUrl.class, HttpUrl::parse);
+    convert(command, Path.class, Main::path);
+    return command;
+  }
+
+  /** No shell expands the tilde in {@code --flag=~/file} or in a variable. */
+  private static Path path(String text) {
+    return Path.of(
+        text.startsWith("~/") ? System.getProperty("user.home") + text.substring(1) : text);
+  }
+
+  /** Shows the parser's own words. Picocli's would repeat the input, which can hold a secret. */
+  private static <T> void convert(CommandLine command, Class<T> type, Function<String, T> parser) {
+    command.registerConverter(
+        type,
+        text -> {
+          try {
+            return parser.apply(text);
+          } catch (IllegalArgumentException e) {
+            throw new CommandLine.TypeConversionException(e.getMessage());
+          }
+        });
+  }
+}

@@ -1,0 +1,12 @@
+package dev.refcask.cli;
+
+import picocli.CommandLine.Command;
+
+@Command(
+    name = "repo",
+    description = "Create, inspect and maintain repositories.",
+    subcommands = {
+      RepoCreateCommand.class,
+      RepoListCommand.class,
+    })
+final class RepoCommand {}

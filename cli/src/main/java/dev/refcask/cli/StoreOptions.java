@@ -1,0 +1,76 @@
+package dev.refcask.cli;
+
+import dev.refcask.conformance.Probe;
+import dev.refcask.conformance.ProbeSettings;
+import dev.refcask.conformance.Verdict;
+import dev.refcask.core.publish.Repositories;
+import dev.refcask.core.store.EtagForm;
+import dev.refcask.core.store.ObjectStore;
+import dev.refcask.core.store.StoreLocation;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The store that a command works on. Nothing is written to a bucket that was not admitted. */
+final class StoreOptions extends LocationOptions {
+  /** Enough to find the ETag form and a store without conditional writes, in a second or so. */
+  private static final ProbeSettings BRIEF_PROBE = new ProbeSettings(2, 1, Duration.ofSeconds(20));
+
+  @Option(
+      names = "--admitted",
+      paramLabel = "quoted|unquoted",
+      description = "Skip the probe: 'refcask probe' has admitted this store with this ETag form.")
+  @Nullable EtagForm admitted;
+
+  interface Work {
+    void on(Repositories repositories) throws IOException;
+  }
+
+  /** Needs no permission to write. */
+  void read(Work work) throws IOException {
+    run(existing(), work);
+  }
+
+  void write(Work work) throws IOException {
+    run(writable(existing()), work);
+  }
+
+  /** Like {@link #write}, but a directory need not exist yet. */
+  void create(Work work) throws IOException {
+    run(writable(location()), work);
+  }
+
+  /** The location, once the probe has admitted it. */
+  StoreLocation admit(ProbeSettings settings) {
+    StoreLocation location = location();
+    if (admitted != null) {
+      return location.withEtagForm(admitted);
+    }
+    Verdict verdict = Probe.run(location, settings);
+    if (verdict instanceof Verdict.Admitted(EtagForm form)) {
+      return location.withEtagForm(form);
+    }
+    throw new IllegalStateException("the probe of " + location + " " + verdict.text());
+  }
+
+  private StoreLocation writable(StoreLocation location) {
+    return location instanceof StoreLocation.Directory ? location : admit(BRIEF_PROBE);
+  }
+
+  /** A mistyped path must not look like an empty store. */
+  private StoreLocation existing() {
+    StoreLocation location = location();
+    if (location instanceof StoreLocation.Directory directory && !Files.exists(directory.root())) {
+      throw new IllegalArgumentException("there is no store at " + directory);
+    }
+    return location;
+  }
+
+  private static void run(StoreLocation location, Work work) throws IOException {
+    try (ObjectStore store = location.open()) {
+      work.on(new Repositories(store));
+    }
+  }
+}

@@ -1,0 +1,38 @@
+package dev.refcask.cli;
+
+import java.io.PrintWriter;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Prints what users wrote, without letting it start a line or steer a terminal. */
+final class Text {
+  private static final Pattern NOT_TEXT = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}]");
+
+  private Text() {}
+
+  static String printable(String text) {
+    return NOT_TEXT
+        .matcher(text)
+        .replaceAll(
+            found -> Matcher.quoteReplacement("\\u%04x".formatted(found.group().codePointAt(0))));
+  }
+
+  /** Aligned columns. Every row has the same number of cells. */
+  static void table(PrintWriter out, List<List<String>> rows) {
+    var cells = rows.stream().map(row -> row.stream().map(Text::printable).toList()).toList();
+    int[] widths = new int[cells.isEmpty() ? 0 : cells.getFirst().size()];
+    for (List<String> row : cells) {
+      for (int column = 0; column < widths.length; column++) {
+        widths[column] = Math.max(widths[column], row.get(column).length());
+      }
+    }
+    for (List<String> row : cells) {
+      var line = new StringBuilder();
+      for (int column = 0; column < widths.length; column++) {
+        line.append(row.get(column)).repeat(' ', widths[column] - row.get(column).length() + 2);
+      }
+      out.println(line.toString().stripTrailing());
+    }
+  }
+}

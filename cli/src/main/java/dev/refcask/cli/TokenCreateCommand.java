@@ -1,0 +1,53 @@
+package dev.refcask.cli;
+
+import dev.refcask.core.access.Role;
+import dev.refcask.core.access.Token;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "create",
+    description = {
+      "Print a new token, and nothing else.",
+      "Only its hash is stored, so it cannot be shown again. Give it to git as the password."
+    })
+@SuppressWarnings("NullAway.Init") // Picocli sets the fields.
+final class TokenCreateCommand extends RepoSubcommand {
+  @Option(
+      names = "--role",
+      paramLabel = "ROLE",
+      required = true,
+      description = {
+        "reader: clone and fetch.",
+        "writer: also push, but not rewrite the default branch or a tag.",
+        "admin: any push.",
+        "maintainer: set the default branch; no git access."
+      })
+  Role role;
+
+  @Option(names = "--name", paramLabel = "TEXT", description = "What it is for, for 'token list'.")
+  @Nullable String name;
+
+  @Option(
+      names = "--expires-in",
+      paramLabel = "DURATION",
+      description = "Its lifetime, such as 12h or 90d. Default: until it is revoked.")
+  @Nullable Duration lifetime;
+
+  @Override
+  void run() throws IOException {
+    String secret = Token.newSecret();
+    if (lifetime != null && lifetime.isZero()) {
+      throw new UsageException("--expires-in 0 is ambiguous; leave it out for a token that lasts");
+    }
+    Instant now = Instant.now();
+    Token token =
+        Token.of(secret, role, now, name).expiringAt(lifetime == null ? null : now.plus(lifetime));
+    editSettings(settings -> settings.tokens.add(token));
+    out().println(secret);
+  }
+}

@@ -1,0 +1,107 @@
+package dev.refcask.e2e;
+
+import static org.awaitility.Awaitility.await;
+
+import dev.refcask.core.store.StoreLocation;
+import dev.refcask.testing.Tools;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/** {@code refcask serve} as a child process, which can be killed. It skips the probe. */
+public final class RelayProcess implements TestRelay {
+  private final Path folder;
+  private final Process process;
+
+  private RelayProcess(StoreLocation store, List<String> flags) throws IOException {
+    folder = Files.createTempDirectory("refcask-relay");
+    var arguments = new ArrayList<>(List.of("serve", "--listen=0", "--admin-listen=0"));
+    arguments.add("--cache-dir=" + cacheDir());
+    arguments.addAll(flags);
+    ProcessBuilder builder = Cli.process(store, arguments.toArray(String[]::new));
+    builder.environment().put("REFCASK_ADMITTED", "quoted");
+    process =
+        builder.redirectErrorStream(true).redirectOutput(folder.resolve("log").toFile()).start();
+    Runtime.getRuntime().addShutdownHook(new Thread(process::destroyForcibly));
+  }
+
+  /** Returns at once, so that several can start side by side. {@link #url} waits. */
+  public static RelayProcess start(StoreLocation store, String... flags) {
+    try {
+      return new RelayProcess(store, List.of(flags));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  @Override
+  public URI url() {
+    return awaitUrl("listening on");
+  }
+
+  @Override
+  public URI adminUrl() {
+    return awaitUrl("health and metrics on");
+  }
+
+  @Override
+  public Path cacheDir() {
+    return folder.resolve("cache");
+  }
+
+  /** Its standard output and error so far. */
+  public String log() {
+    try {
+      return Files.readString(folder.resolve("log"));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** SIGKILL. Returns once it is dead. */
+  public void kill() {
+    process.destroyForcibly().onExit().join();
+  }
+
+  /** SIGTERM. Returns at once. */
+  public void terminate() {
+    process.destroy();
+  }
+
+  public Process process() {
+    return process;
+  }
+
+  @Override
+  public void close() {
+    kill();
+    if (Files.exists(folder)) {
+      Tools.deleteTree(folder);
+    }
+  }
+
+  private URI awaitUrl(String announcement) {
+    await()
+        .pollDelay(Duration.ZERO)
+        .pollInterval(Duration.ofMillis(25))
+        .atMost(Duration.ofMinutes(2))
+        .until(() -> announced(announcement).isPresent() || !process.isAlive());
+    return announced(announcement)
+        .orElseThrow(() -> new IllegalStateException("the relay did not start:\n" + log()));
+  }
+
+  private Optional<URI> announced(String announcement) {
+    return Pattern.compile("(?m)^" + announcement + " (\\S+)\n")
+        .matcher(log())
+        .results()
+        .findFirst()
+        .map(line -> URI.create(line.group(1)));
+  }
+}

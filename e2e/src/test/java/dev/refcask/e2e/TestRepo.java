@@ -1,0 +1,32 @@
+package dev.refcask.e2e;
+
+import dev.refcask.core.access.Role;
+import dev.refcask.core.access.Settings;
+import dev.refcask.core.manifest.RepoId;
+import dev.refcask.core.publish.Repositories;
+import dev.refcask.core.publish.Snapshot;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+
+/** A repository in a {@link TestStore}, and what the store holds of it right now. */
+public record TestRepo(Repositories repositories, RepoId id, Map<Role, String> tokens) {
+  public String token(Role role) {
+    return tokens.get(role);
+  }
+
+  public Snapshot snapshot() {
+    return repositories.read(id);
+  }
+
+  /** Each ref's object id, by full name. */
+  public Map<String, String> refs() {
+    var refs = new TreeMap<String, String>();
+    snapshot().refs().all().forEach((name, value) -> refs.put(name, value.id()));
+    return refs;
+  }
+
+  public void editSettings(Consumer<Settings.Editor> edit) {
+    repositories.editSettings(id, "test", settings -> settings.edit(edit)).orThrow();
+  }
+}

@@ -1,0 +1,64 @@
+package dev.refcask.e2e;
+
+import dev.refcask.core.access.Role;
+import dev.refcask.core.access.Settings;
+import dev.refcask.core.access.Token;
+import dev.refcask.core.manifest.Manifest;
+import dev.refcask.core.manifest.RepoId;
+import dev.refcask.core.publish.Repositories;
+import dev.refcask.core.store.StoreLocation;
+import dev.refcask.testing.S3Server;
+import java.time.Instant;
+import java.util.EnumMap;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** A prefix of the shared S3 server, seen directly and not through a relay. */
+public final class TestStore implements AutoCloseable {
+  private static TestStore shared;
+
+  private final StoreLocation.S3 location = S3Server.shared().newLocation();
+  private final Repositories repositories = new Repositories(location.open());
+  private final AtomicInteger names = new AtomicInteger();
+
+  /** For tests that keep to repositories of their own. Do not close it. */
+  public static synchronized TestStore shared() {
+    if (shared == null) {
+      shared = new TestStore();
+    }
+    return shared;
+  }
+
+  public StoreLocation.S3 location() {
+    return location;
+  }
+
+  public Repositories repositories() {
+    return repositories;
+  }
+
+  /** An empty private repository under a new name, with a token for each role. */
+  public TestRepo newRepo() {
+    return newRepo(new RepoId("team", "repo-" + names.incrementAndGet()));
+  }
+
+  public TestRepo newRepo(RepoId id) {
+    var secrets = new EnumMap<Role, String>(Role.class);
+    Settings settings =
+        Settings.DEFAULT.edit(
+            editor -> {
+              for (Role role : Role.values()) {
+                secrets.put(role, Token.newSecret());
+                editor.tokens.add(Token.of(secrets.get(role), role, Instant.now(), null));
+              }
+            });
+    if (!repositories.create(id, Manifest.DEFAULT_HEAD, settings, "test").orThrow().answer()) {
+      throw new IllegalStateException(id + " exists");
+    }
+    return new TestRepo(repositories, id, secrets);
+  }
+
+  @Override
+  public void close() {
+    repositories.store().close();
+  }
+}

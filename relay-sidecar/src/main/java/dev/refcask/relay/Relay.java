@@ -1,0 +1,94 @@
+package dev.refcask.relay;
+
+import dev.refcask.relay.connection.Connections;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import io.micronaut.context.ApplicationContext;
+import io.micronaut.runtime.server.EmbeddedServer;
+import java.net.URI;
+import java.time.Duration;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A running relay. Several may run in one process. */
+public final class Relay implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Relay.class);
+
+  private final ApplicationContext context;
+  private final URI url;
+  private final @Nullable AdminServer admin;
+
+  private Relay(ApplicationContext context, RelayConfig config) {
+    this.context = context;
+    int port = context.getBean(EmbeddedServer.class).start().getPort();
+    String scheme = config.tls() == null ? "http" : "https";
+    url = URI.create(scheme + "://" + config.listen().withPort(port));
+    Address adminListen = config.adminListen();
+    admin =
+        adminListen == null
+            ? null
+            : new AdminServer(adminListen, context.getBean(PrometheusMeterRegistry.class));
+  }
+
+  /** Returns once the relay listens. */
+  public static Relay start(RelayConfig config) {
+    ApplicationContext context =
+        ApplicationContext.builder()
+            .deduceEnvironment(false)
+            .deduceCloudEnvironment(false)
+            .enableDefaultPropertySources(false)
+            .bootstrapEnvironment(false)
+            .properties(ServerProperties.of(config))
+            .singletons(config)
+            .build();
+    try {
+      return new Relay(context.start(), config);
+    } catch (RuntimeException e) {
+      context.close();
+      throw new RelayStartException(config, e);
+    }
+  }
+
+  /** Where it listens, with the port that was picked if 0 was asked for. */
+  public URI url() {
+    return url;
+  }
+
+  public Optional<URI> adminUrl() {
+    return Optional.ofNullable(admin).map(AdminServer::url);
+  }
+
+  /** One of the relay's parts, such as its {@code Repositories}. */
+  public <T> T part(Class<T> type) {
+    return context.getBean(type);
+  }
+
+  /**
+   * Reports not ready, goes on accepting for {@code delay} while load balancers learn of that, and
+   * then gives the work in flight up to {@code timeout} to finish.
+   */
+  public void drain(Duration delay, Duration timeout) throws InterruptedException {
+    LOG.info("draining");
+    if (admin != null) {
+      admin.reportDraining();
+    }
+    Thread.sleep(delay);
+    int left = part(Connections.class).drain(timeout);
+    if (left > 0) {
+      LOG.warn("{} connections were still in use at the drain timeout", left);
+    }
+  }
+
+  /** Stops at once, cutting whatever is in flight. */
+  @Override
+  public void close() {
+    if (context.isRunning()) {
+      part(Connections.class).cutAll();
+      context.close();
+      if (admin != null) {
+        admin.close();
+      }
+    }
+  }
+}

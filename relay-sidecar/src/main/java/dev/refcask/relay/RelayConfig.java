@@ -1,0 +1,86 @@
+package dev.refcask.relay;
+
+import dev.refcask.core.publish.Publisher;
+import dev.refcask.core.publish.Timing;
+import dev.refcask.core.store.StoreLocation;
+import java.net.URI;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Everything that a relay is told. docs/cli.md explains each value under its flag.
+ *
+ * @param store already admitted, and with the ETag form that the probe found
+ */
+public record RelayConfig(
+    StoreLocation store,
+    Path cacheDir,
+    long cacheBytes,
+    Address listen,
+    @Nullable Address adminListen,
+    @Nullable URI publicUrl,
+    @Nullable Tls tls,
+    int pushAttempts,
+    Duration idleTimeout,
+    @Nullable URI otlpEndpoint,
+    Timing timing) {
+
+  /** PEM files, which are read again when they change. */
+  public record Tls(Path certificateChain, Path privateKey) {}
+
+  public RelayConfig {
+    require(cacheBytes > 0, "the cache size must be more than 0");
+    require(pushAttempts > 0, "a push needs at least 1 attempt");
+    require(idleTimeout.isPositive(), "the idle timeout must be more than 0s");
+  }
+
+  /** The defaults, with the changes that {@code edit} makes. */
+  public static RelayConfig of(StoreLocation store, Path cacheDir, Consumer<Editor> edit) {
+    var editor = new Editor(store, cacheDir);
+    edit.accept(editor);
+    return editor.build();
+  }
+
+  /** A configuration in the making. It starts with the defaults. */
+  public static final class Editor {
+    public StoreLocation store;
+    public Path cacheDir;
+    public long cacheBytes = 10L << 30;
+    public Address listen = Address.loopback(8080);
+    public @Nullable Address adminListen;
+    public @Nullable URI publicUrl;
+    public @Nullable Tls tls;
+    public int pushAttempts = Publisher.DEFAULT_ATTEMPTS;
+    public Duration idleTimeout = Duration.ofMinutes(5);
+    public @Nullable URI otlpEndpoint;
+    public Timing timing = Timing.DEFAULT;
+
+    private Editor(StoreLocation store, Path cacheDir) {
+      this.store = store;
+      this.cacheDir = cacheDir;
+    }
+
+    private RelayConfig build() {
+      return new RelayConfig(
+          store,
+          cacheDir,
+          cacheBytes,
+          listen,
+          adminListen,
+          publicUrl,
+          tls,
+          pushAttempts,
+          idleTimeout,
+          otlpEndpoint,
+          timing);
+    }
+  }
+
+  private static void require(boolean holds, String rule) {
+    if (!holds) {
+      throw new IllegalArgumentException(rule);
+    }
+  }
+}

@@ -1,0 +1,39 @@
+package dev.refcask.relay;
+
+import dev.refcask.core.publish.Environment;
+import dev.refcask.core.publish.Repositories;
+import dev.refcask.core.store.ObjectStore;
+import dev.refcask.relay.telemetry.ObservedStore;
+import dev.refcask.relay.telemetry.PublicationMetrics;
+import dev.refcask.relay.telemetry.RequestAwareEnvironment;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micronaut.context.annotation.Bean;
+import io.micronaut.context.annotation.Factory;
+import io.opentelemetry.api.trace.Tracer;
+import jakarta.inject.Singleton;
+
+/** Opens the store. A controller can ask for any of these parts in its constructor. */
+@Factory
+final class StoreParts {
+  private final RelayConfig config;
+  private final MeterRegistry metrics;
+
+  StoreParts(RelayConfig config, MeterRegistry metrics) {
+    this.config = config;
+    this.metrics = metrics;
+  }
+
+  @Singleton
+  @Bean(preDestroy = "close")
+  ObjectStore store(Tracer tracer) {
+    return new ObservedStore(config.store().open(), metrics, tracer);
+  }
+
+  @Singleton
+  Repositories repositories(ObjectStore store) {
+    var environment = new RequestAwareEnvironment(Environment.system());
+    var repositories = new Repositories(store, environment, config.timing());
+    repositories.publisher().addListener(new PublicationMetrics(metrics));
+    return repositories;
+  }
+}

@@ -1,0 +1,80 @@
+package dev.refcask.relay.connection;
+
+import dev.refcask.relay.RelayConfig;
+import io.micronaut.context.event.BeanCreatedEvent;
+import io.micronaut.context.event.BeanCreatedEventListener;
+import io.micronaut.http.netty.channel.ChannelPipelineCustomizer;
+import io.micronaut.http.server.netty.NettyServerCustomizer;
+import io.netty.channel.Channel;
+import io.netty.channel.group.ChannelGroup;
+import io.netty.channel.group.DefaultChannelGroup;
+import io.netty.util.concurrent.GlobalEventExecutor;
+import jakarta.inject.Singleton;
+import java.time.Duration;
+
+/** Every connection to git's port. */
+@Singleton
+public final class Connections implements BeanCreatedEventListener<NettyServerCustomizer.Registry> {
+  private static final Duration DRAIN_POLL = Duration.ofMillis(50);
+
+  private final ChannelGroup listeners = new DefaultChannelGroup(GlobalEventExecutor.INSTANCE);
+  private final ChannelGroup clients = new DefaultChannelGroup(GlobalEventExecutor.INSTANCE);
+  private final Duration idleTimeout;
+
+  Connections(RelayConfig config) {
+    idleTimeout = config.idleTimeout();
+  }
+
+  @Override
+  public NettyServerCustomizer.Registry onCreated(
+      BeanCreatedEvent<NettyServerCustomizer.Registry> event) {
+    event.getBean().register(new EachChannel());
+    return event.getBean();
+  }
+
+  /**
+   * Stops accepting, and lets each client finish. Micronaut's own graceful shutdown would close a
+   * connection between the requests of one push.
+   *
+   * @return how many connections were still in use at the timeout
+   */
+  public int drain(Duration timeout) throws InterruptedException {
+    listeners.close().await();
+    long start = System.nanoTime();
+    while (!clients.isEmpty() && System.nanoTime() - start < timeout.toNanos()) {
+      clients.forEach(client -> client.pipeline().fireUserEventTriggered(Signal.CLOSE_IF_AT_REST));
+      Thread.sleep(DRAIN_POLL);
+    }
+    return clients.size();
+  }
+
+  public void cutAll() {
+    listeners.close().awaitUninterruptibly();
+    clients.close().awaitUninterruptibly();
+  }
+
+  enum Signal {
+    CLOSE_IF_AT_REST
+  }
+
+  private final class EachChannel implements NettyServerCustomizer {
+    @Override
+    public NettyServerCustomizer specializeForChannel(Channel channel, ChannelRole role) {
+      if (role == ChannelRole.LISTENER) {
+        listeners.add(channel);
+        return this;
+      }
+      clients.add(channel);
+      return new NettyServerCustomizer() {
+        @Override
+        public void onStreamPipelineBuilt() {
+          String codec = ChannelPipelineCustomizer.HANDLER_HTTP_SERVER_CODEC;
+          channel
+              .pipeline()
+              .addAfter(codec, "watch", new ConnectionWatch(idleTimeout))
+              .addAfter(codec, "spellings", new UrlSpellings());
+        }
+      };
+    }
+  }
+}

@@ -1,0 +1,119 @@
+package dev.refcask.relay.http;
+
+import dev.refcask.core.access.AccessRefusedException;
+import dev.refcask.core.access.Admission;
+import dev.refcask.core.git.GitRequestException;
+import dev.refcask.core.publish.NotPublishedException;
+import dev.refcask.core.publish.RepositoryStateException;
+import dev.refcask.core.store.StoreException;
+import dev.refcask.relay.telemetry.Exchange;
+import io.micronaut.http.HttpHeaders;
+import io.micronaut.http.HttpRequest;
+import io.micronaut.http.HttpResponse;
+import io.micronaut.http.HttpStatus;
+import io.micronaut.http.MutableHttpResponse;
+import io.micronaut.http.server.exceptions.ExceptionHandler;
+import jakarta.inject.Singleton;
+import java.io.IOException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.slf4j.spi.LoggingEventBuilder;
+
+/** Answers and logs whatever a controller throws. */
+@Singleton
+final class Failures implements ExceptionHandler<Throwable, HttpResponse<?>> {
+  private static final Logger LOG = LoggerFactory.getLogger(Failures.class);
+
+  private final Callers callers;
+
+  private record Answer(HttpStatus status, String text) {}
+
+  Failures(Callers callers) {
+    this.callers = callers;
+  }
+
+  @Override
+  @SuppressWarnings("rawtypes") // Micronaut's signature.
+  public HttpResponse<?> handle(HttpRequest request, Throwable failure) {
+    log(request, failure);
+    Answer answer = answer(failure);
+    String text = answer.text();
+    if (answer.status().getCode() >= 500) {
+      text += Exchange.of(request).map(exchange -> " (request " + exchange.id() + ")").orElse("");
+    }
+    MutableHttpResponse<?> response = Responses.text(answer.status(), text);
+    return switch (answer.status()) {
+      case UNAUTHORIZED -> response.header(HttpHeaders.WWW_AUTHENTICATE, callers.challenge());
+      case SERVICE_UNAVAILABLE -> response.header(HttpHeaders.RETRY_AFTER, "1");
+      default -> response;
+    };
+  }
+
+  static void log(HttpRequest<?> request, Throwable failure) {
+    HttpStatus status = answer(failure).status();
+    boolean abandoned = failure instanceof IOException && !Requests.channel(request).isActive();
+    LoggingEventBuilder entry;
+    // Every git command starts with a 401.
+    if (abandoned || status == HttpStatus.UNAUTHORIZED) {
+      entry = LOG.atDebug();
+    } else if (status.getCode() < 500) {
+      entry = LOG.atInfo();
+    } else if (failure instanceof StoreException store) {
+      entry = LOG.atError().addKeyValue("key", store.key());
+    } else if (failure instanceof GitRequestException) {
+      entry = LOG.atWarn();
+    } else {
+      entry = LOG.atError().setCause(failure);
+    }
+    entry
+        .addKeyValue("method", request.getMethod())
+        .addKeyValue("path", request.getPath())
+        .addKeyValue("status", status.getCode())
+        .log("request failed: {}", failure.getMessage());
+  }
+
+  /** A failure of ours is described only in the log: its words can name keys, hosts and files. */
+  private static Answer answer(Throwable failure) {
+    String message = String.valueOf(failure.getMessage());
+    return switch (failure) {
+      case AccessRefusedException e -> answer(e.refusal());
+      case GitRequestException e -> new Answer(status(e.kind()), message);
+      case RepositoryStateException _ -> new Answer(HttpStatus.CONFLICT, message);
+      case NotPublishedException e when !e.mayHaveLanded() ->
+          new Answer(HttpStatus.CONFLICT, message);
+      case NotPublishedException _ ->
+          new Answer(
+              HttpStatus.BAD_GATEWAY,
+              "the store did not say whether the change landed; look before you try again");
+      case StoreException _ ->
+          new Answer(
+              HttpStatus.SERVICE_UNAVAILABLE,
+              "the store failed or holds a damaged object; the relay's log has the cause");
+      case IOException _ -> new Answer(HttpStatus.BAD_REQUEST, "unreadable request: " + message);
+      default ->
+          new Answer(
+              HttpStatus.INTERNAL_SERVER_ERROR, "internal error; the relay's log has the cause");
+    };
+  }
+
+  private static Answer answer(Admission.Refused refusal) {
+    return switch (refusal) {
+      case Admission.Unauthenticated(String reason) -> new Answer(HttpStatus.UNAUTHORIZED, reason);
+      case Admission.NotFound _ ->
+          new Answer(
+              HttpStatus.NOT_FOUND,
+              "no such repository, or these credentials give no access to it");
+      case Admission.Forbidden(String reason) -> new Answer(HttpStatus.FORBIDDEN, reason);
+    };
+  }
+
+  private static HttpStatus status(GitRequestException.Kind kind) {
+    return switch (kind) {
+      case MALFORMED -> HttpStatus.BAD_REQUEST;
+      case TOO_LARGE -> HttpStatus.REQUEST_ENTITY_TOO_LARGE;
+      case CONFLICT -> HttpStatus.CONFLICT;
+      case OVERLOADED -> HttpStatus.SERVICE_UNAVAILABLE;
+      case OUTCOME_UNKNOWN -> HttpStatus.BAD_GATEWAY;
+    };
+  }
+}

@@ -1,0 +1,47 @@
+package dev.refcask.relay.telemetry;
+
+import dev.refcask.core.publish.Environment;
+import io.micronaut.core.propagation.PropagatedContext;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import java.util.random.RandomGenerator;
+
+/** Keeps a request's id and span on the tasks that it forks, such as its uploads. */
+public record RequestAwareEnvironment(Environment plain) implements Environment {
+  @Override
+  public <T> CompletableFuture<T> fork(Supplier<T> task) {
+    return plain.fork(PropagatedContext.wrapCurrent(task));
+  }
+
+  @Override
+  public Instant now() {
+    return plain.now();
+  }
+
+  @Override
+  public long nanoTime() {
+    return plain.nanoTime();
+  }
+
+  @Override
+  public RandomGenerator random() {
+    return plain.random();
+  }
+
+  @Override
+  public void sleep(Duration duration) {
+    plain.sleep(duration);
+  }
+
+  @Override
+  public void start(Runnable task) {
+    plain.start(task);
+  }
+
+  @Override
+  public boolean awaitDone(CompletableFuture<?> future, Duration limit) {
+    return plain.awaitDone(future, limit);
+  }
+}
