@@ -8,5 +8,6 @@ import picocli.CommandLine.Command;
     subcommands = {
       RepoCreateCommand.class,
       RepoListCommand.class,
+      RepoCompactCommand.class,
     })
 final class RepoCommand {}

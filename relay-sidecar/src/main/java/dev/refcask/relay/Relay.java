@@ -74,6 +74,7 @@ public final class Relay implements AutoCloseable {
       admin.reportDraining();
     }
     Thread.sleep(delay);
+    context.publishEvent(new RelayDraining());
     int left = part(Connections.class).drain(timeout);
     if (left > 0) {
       LOG.warn("{} connections were still in use at the drain timeout", left);

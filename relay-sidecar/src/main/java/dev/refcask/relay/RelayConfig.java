@@ -1,5 +1,6 @@
 package dev.refcask.relay;
 
+import dev.refcask.core.git.Limits;
 import dev.refcask.core.publish.Publisher;
 import dev.refcask.core.publish.Timing;
 import dev.refcask.core.store.StoreLocation;
@@ -25,6 +26,7 @@ public record RelayConfig(
     int pushAttempts,
     Duration idleTimeout,
     @Nullable URI otlpEndpoint,
+    Limits limits,
     Timing timing) {
 
   /** PEM files, which are read again when they change. */
@@ -55,6 +57,7 @@ public record RelayConfig(
     public int pushAttempts = Publisher.DEFAULT_ATTEMPTS;
     public Duration idleTimeout = Duration.ofMinutes(5);
     public @Nullable URI otlpEndpoint;
+    public Limits limits = Limits.DEFAULT;
     public Timing timing = Timing.DEFAULT;
 
     private Editor(StoreLocation store, Path cacheDir) {
@@ -74,6 +77,7 @@ public record RelayConfig(
           pushAttempts,
           idleTimeout,
           otlpEndpoint,
+          limits,
           timing);
     }
   }

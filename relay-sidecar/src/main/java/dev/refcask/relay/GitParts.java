@@ -1,0 +1,55 @@
+package dev.refcask.relay;
+
+import dev.refcask.core.git.GitService;
+import dev.refcask.core.git.objects.PackCache;
+import dev.refcask.core.maintenance.BackgroundCompaction;
+import dev.refcask.core.maintenance.Compactor;
+import dev.refcask.core.publish.Repositories;
+import dev.refcask.relay.telemetry.CacheMetrics;
+import dev.refcask.relay.telemetry.PushTelemetry;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micronaut.context.annotation.Bean;
+import io.micronaut.context.annotation.Context;
+import io.micronaut.context.annotation.Factory;
+import jakarta.inject.Singleton;
+import java.io.IOException;
+
+/** Builds what serves and compacts packs. */
+@Factory
+final class GitParts {
+  private final RelayConfig config;
+  private final MeterRegistry metrics;
+
+  GitParts(RelayConfig config, MeterRegistry metrics) {
+    this.config = config;
+    this.metrics = metrics;
+  }
+
+  @Singleton
+  @Bean(preDestroy = "close")
+  PackCache packCache(Repositories repositories) throws IOException {
+    var cache = new PackCache(repositories, config.cacheDir(), config.cacheBytes());
+    CacheMetrics.register(metrics, cache.contents());
+    return cache;
+  }
+
+  @Singleton
+  Compactor compactor(Repositories repositories, PackCache cache) {
+    return new Compactor(repositories, cache);
+  }
+
+  @Singleton
+  @Bean(preDestroy = "close")
+  BackgroundCompaction backgroundCompaction(Repositories repositories, Compactor compactor) {
+    return new BackgroundCompaction(repositories, compactor);
+  }
+
+  /** Eager, so that a cache that cannot be opened stops the start, not the first request. */
+  @Context
+  @Bean(preDestroy = "close")
+  GitService gitService(Repositories repositories, PackCache cache, BackgroundCompaction relief) {
+    var git = new GitService(repositories, cache, config.limits(), config.pushAttempts(), relief);
+    git.addListener(new PushTelemetry(metrics));
+    return git;
+  }
+}
