@@ -67,7 +67,8 @@ module client {
         push.allowed,
         push.names.contains(ref),
         push.advertised.get(ref) == refs.get(ref),
-        REFS.forall(other => collide(ref, other) implies refs.get(other) == 0 and not(done.contains(other))),
+        REFS.forall(other =>
+          collide(ref, other) implies refs.get(other) == 0 and not(done.contains(other))),
       }) done.union(Set(ref)) else done)
 
   pure def publishes(push: Push, moved: Set[str]): bool = {
@@ -189,7 +190,9 @@ module client {
       Set({ refs: push.draft.refs, createdAt: createdAt }))
   }
 
-  action tick = all { now' = now + 1, chain' = chain, events' = events, pushes' = pushes, skew' = skew }
+  action tick = all {
+    now' = now + 1, chain' = chain, events' = events, pushes' = pushes, skew' = skew,
+  }
 
   action advance(p: int, push: Push): bool =
     match push.phase {
@@ -204,7 +207,8 @@ module client {
   action step = {
     nondet p = PUSHERS.oneOf()
     nondet die = 1.to(5).oneOf()
-    if (die == 1) tick else any { advance(p, pushes.get(p)), all { pushes.get(p).phase == Answered, tick } }
+    if (die == 1) tick
+    else any { advance(p, pushes.get(p)), all { pushes.get(p).phase == Answered, tick } }
   }
 
   // Properties
@@ -232,7 +236,8 @@ module client {
   val refStateMatchesPointer =
     PUSHERS.forall(p => not(Set(Waiting, Unknown).contains(pushes.get(p).answer))) implies
       events.forall(event =>
-        events.forall(other => other.createdAt <= event.createdAt) implies event.refs == chain.last().refs)
+        events.forall(other => other.createdAt <= event.createdAt)
+          implies event.refs == chain.last().refs)
 
   /// Every push that is published changes a ref.
   val publicationChangesRefs =
@@ -246,7 +251,8 @@ module client {
     pushes.get(p).phase == Landed and not(leaseHolds(pushes.get(p))))
 
   val stampedAheadOfClock = PUSHERS.forall(p => pushes.get(p).phase == Answered)
-    and chain.length() == 3 and PUSHERS.forall(p => chain.last().publishedAt > pushes.get(p).seenAt + skew.get(p))
+    and chain.length() == 3
+    and PUSHERS.forall(p => chain.last().publishedAt > pushes.get(p).seenAt + skew.get(p))
 }
 
 module refcask { import defects.* import client(DEFECT = NoDefect).* }

@@ -34,18 +34,20 @@ inline readChain() {
 inline sweepPacks() {
   scratch = (seeded(DeletesUnlistedPacks) -> ~current.packs
              : ~keptPacks & (sweepsEveryEpoch -> ~0 : keysBefore(draft.epoch)));
-  for (n : 1 + HISTORY .. DIGESTS - 1) {
-    witness(UploadSwept, has(storedManifests, n) && request[(n - 1 - HISTORY) / ATTEMPTS].answer == Pending
-                         && manifest[n].changes[0] != 0 && (manifest[n].packs & storedPacks & scratch) != 0)
-  }
-  witness(NameReusedDuringPurge, draft.state == Purged && current.packs != 0 && (storedPacks & scratch) != 0);
+  scratch = scratch & storedPacks;
+  printf("writer %d deletes packs %x\n", me, scratch);
+  witness(UploadSwept, request[0].answer == Pending && manifest[FirstDraft].refs[0] == B
+                       && (manifest[FirstDraft].packs & scratch & key(0, B)) != 0);
+  witness(NameReusedDuringPurge, draft.state == Purged && current.packs != 0 && scratch != 0);
   storedPacks = storedPacks & ~scratch
 }
 
 inline sweepManifests() {
+  printf("writer %d deletes manifests\n", me);
   for (n : 1 .. DIGESTS - 1) {
     if
-    :: !has(keptManifests, n) && (manifest[n].sequence <= draft.sequence || seeded(SweepsLaterManifests)) ->
+    :: !has(keptManifests, n) &&
+       (manifest[n].sequence <= draft.sequence || seeded(SweepsLaterManifests)) ->
        storedManifests = storedManifests & ~only(n)
     :: else
     fi
@@ -112,7 +114,8 @@ inline decideRestore() {
 }
 
 inline reportRestore() {
-  witness(RestoreRevivesPack, outcome == Published && seen.epoch > 0 && !within(draft.packs, seen.packs))
+  witness(RestoreRevivesPack,
+          outcome == Published && seen.epoch > 0 && !within(draft.packs, seen.packs))
 }
 
 /* Publishes old refs anew, naming the packs that they had: it uploads no data. */
@@ -122,8 +125,8 @@ proctype Restorer() {
     request[me].kind = Restore;
     if
     :: pickPublished(request[me].argument)
-    :: seeded(RestoresUnpublished) && has(storedManifests, 1 + HISTORY) ->
-       request[me].argument = 1 + HISTORY
+    :: seeded(RestoresUnpublished) && has(storedManifests, FirstDraft) ->
+       request[me].argument = FirstDraft
     fi
   }
   publish(decideRestore, reportRestore)

@@ -5,11 +5,11 @@ property(Fence);                      /* the current manifest and its packs are 
 property(RetainedIsWhole);            /* so is every published manifest from the floor onward */
 property(PublishedClosed);            /* the current packs hold all that the refs reach */
 property(HeadPublished);              /* HEAD names a branch, if there is any */
-property(ReaderComplete);             /* a reader loses its snapshot only once it is below the floor */
+property(ReaderComplete);             /* a reader loses only a snapshot below the floor */
 property(NoSilentDrop);               /* a ref is reported moved only after that was published */
 property(PublishIsAuthorizedChange);  /* a push is published only if it may move a ref, and does */
 property(ParentIsPredecessor);        /* a manifest follows the one that it replaces */
-property(NamesOnlySafeData);          /* its data is retained, or was uploaded under that one's epoch */
+property(NamesOnlySafeData);          /* its data is retained, or of its parent's epoch */
 property(NoInheritance);              /* packs hold only what was sent to this incarnation */
 property(LargeFilesKept);             /* LFS objects last as long as their incarnation */
 
@@ -50,7 +50,8 @@ inline findRetained() {
 /* After every swap and every deletion. */
 inline checkStore() {
   findRetained();
-  require(Fence, pointer == 0 || has(storedManifests, pointer) && within(current.packs, storedPacks));
+  require(Fence,
+          pointer == 0 || has(storedManifests, pointer) && within(current.packs, storedPacks));
   require(RetainedIsWhole,
           within(retainedManifests, storedManifests) && within(retainedPacks, storedPacks));
   require(LargeFilesKept,

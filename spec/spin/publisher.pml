@@ -8,7 +8,7 @@
 mtype:Phase = { Observing, Uploading, Settling }
 
 #define me       (_pid - 1)
-#define digest   (1 + HISTORY + me * ATTEMPTS + attempt)
+#define digest   (FirstDraft + me * ATTEMPTS + attempt)
 #define draft    manifest[digest]
 #define seen     manifest[observed]
 #define retrying (attempt > 0)
@@ -19,7 +19,7 @@ mtype:Phase = { Observing, Uploading, Settling }
   mtype:Outcome outcome = Pending; \
   byte attempt, observed, condition; \
   bool reused, mustRead, writes; \
-  int uploads
+  int uploads, sent
 
 /* A swap that timed out and is still on its way. Resent copies are equal, so one stands for all. */
 typedef Swap { byte body, ifMatch }
@@ -29,6 +29,7 @@ Swap delayed[WRITERS];
 
 inline land(w, written) {
   d_step {
+    printf("writer %d's swap lands: the pointer names manifest %d\n", w, written);
     checkSuccessor(w, manifest[written]);
     writePointer(written);
     takeEffect(w);
@@ -43,17 +44,18 @@ inline observe() {
   :: CACHED && !mustRead && pointer != 0 -> pickPublished(observed); reused = true
   fi;
   d_step {
+    printf("writer %d drafts manifest %d from manifest %d\n", me, digest, observed);
     condition = etagOf[observed];
     derive(digest, observed);
     mustRead = true; writes = false; uploads = 0
   }
 }
 
-/* For decisions: list a pack of these objects, to be uploaded under the observed epoch. */
+/* For decisions: list a pack under the observed epoch. A writer uploads each key only once. */
 inline addPack(objects) {
   scratch = key((seeded(KeepsOldUpload) -> manifest[digest - attempt].epoch : seen.epoch), objects);
   draft.packs = draft.packs | scratch;
-  uploads = uploads | (seeded(KeepsOldUpload) && retrying -> 0 : scratch)
+  uploads = uploads | scratch & ~sent
 }
 
 #define uploaded (uploads == 0 && has(storedManifests, digest))
@@ -70,6 +72,7 @@ inline blankOrphan() {
 
 /* Nothing decided from the observation survives. */
 inline lose() {
+  printf("writer %d takes its swap as lost\n", me);
   blankOrphan();
   if
   :: attempt + 1 < ATTEMPTS && request[me].kind != SetHead -> attempt++; phase = Observing
@@ -84,7 +87,8 @@ inline swap() {
   /* Once in doubt, a 412 may come from our own write, and settles nothing. */
   :: !matches(condition) && (phase != Settling || seeded(RefusalIsLoss)) -> lose()
 #if TIMEOUTS
-  :: delayed[me].body = digest; delayed[me].ifMatch = condition; phase = Settling
+  :: printf("writer %d's swap times out\n", me);
+     delayed[me].body = digest; delayed[me].ifMatch = condition; phase = Settling
 #endif
   /* A lapsed lease says "nothing was changed", which is known only before the first swap. */
   :: LEASE && (phase != Settling || seeded(LapseIsLoss)) -> outcome = Unavailable
@@ -109,8 +113,8 @@ inline settle() {
        :: else -> lose()
        fi
     :: manifest[cursor].sequence < draft.sequence && seeded(AbsenceIsLoss) -> lose()
-    :: manifest[cursor].sequence > draft.sequence && (seeded(GapIsLoss) || seeded(SuccessorIsLoss)) ->
-       lose()
+    :: manifest[cursor].sequence > draft.sequence &&
+       (seeded(GapIsLoss) || seeded(SuccessorIsLoss)) -> lose()
     :: else /* still in doubt */
     fi
   }
@@ -126,7 +130,9 @@ inline actOnDecision() {
 
 inline callStore() {
   if
-  :: phase == Uploading && uploads != 0 -> storedPacks = storedPacks | uploads; uploads = 0
+  :: phase == Uploading && uploads != 0 ->
+     printf("writer %d uploads packs %x\n", me, uploads);
+     storedPacks = storedPacks | uploads; sent = sent | uploads; uploads = 0
   :: phase == Uploading && !has(storedManifests, digest) ->
      storedManifests = storedManifests | only(digest)
   :: phase == Uploading && (uploaded || seeded(SwapBeforeUpload)) -> swap()
@@ -139,7 +145,7 @@ inline callStore() {
   fi
 }
 
-inline retire() { observed = 0; condition = 0; reused = false; phase = Observing }
+inline retire() { observed = 0; condition = 0; sent = 0; reused = false; phase = Observing }
 
 /* decide() edits the draft and sets `writes`. report() runs once the outcome is known. */
 #define publish(decide, report) \

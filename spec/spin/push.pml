@@ -18,7 +18,8 @@ inline receive(it) {
        if
        :: STALE -> pickId(it.from[ref])
        :: else -> it.from[ref] = current.refs[ref]
-       fi
+       fi;
+       printf("writer %d is asked: ref %d from %d to %d\n", me, ref, it.from[ref], it.to[ref])
     :: skip
     fi
   }
@@ -63,14 +64,20 @@ inline decidePush() {
   available = this.pack | reachable(draft) | (seeded(BatchSeesRefusedPacks) -> nth(0).pack : 0);
   accepted = 0;
   for (r : 0 .. REFS - 1) {
-    accepted = accepted | (admitted && has(this.named, r) && oldIdMatches && connected -> only(r) : 0)
+    if
+    :: admitted && has(this.named, r) && oldIdMatches && connected -> accepted = accepted | only(r)
+    :: else
+    fi
   }
   draft.changes[n] = (this.breaksOff && !byReport -> Failed : accepted);
   if
   :: (byReport -> looksFine : movesAny(this, draft.changes[n])) ->
-     for (r : 0 .. REFS - 1) { draft.refs[r] = (has(accepted, r) -> this.to[r] : draft.refs[r]) }
+     for (r : 0 .. REFS - 1) {
+       draft.refs[r] = (has(accepted, r) -> this.to[r] : draft.refs[r]);
+       /* Its pack is kept only if a ref moves to a commit that was sent. */
+       joined = joined | (moves(this, accepted, r) && this.to[r] & this.pack -> this.pack : 0)
+     }
      draft.head = (seeded(LeavesHeadDangling) -> draft.head : resolvedHead(draft));
-     joined = joined | this.pack;
      writes = true
   :: else
   fi
@@ -85,12 +92,13 @@ inline decideBatch() {
   }
 }
 
+#define reported (outcome == Published || outcome == Unchanged)
+
 inline reportBatch() {
   for (n : 0 .. BATCH - 1) {
     answerPush(this, outcome, draft.changes[n]);
     require(NoSilentDrop,
-            implies((outcome == Published || outcome == Unchanged) && movesAny(this, draft.changes[n]),
-                    wasPublished(digest)));
+            implies(reported && movesAny(this, draft.changes[n]), wasPublished(digest)));
     witness(RelayedOk, outcome == Unchanged && draft.changes[n] == this.named && this.named != 0);
     witness(PartialPush, outcome == Published && this.named == 3 && draft.changes[n] == 1)
   }

@@ -4,6 +4,7 @@
 
 /* Only a snapshot that has left the retention may be missing a part. The reader starts again. */
 inline restart() {
+  printf("a reader misses a part of manifest %d\n", snapshot);
   require(ReaderComplete, manifest[snapshot].sequence < current.floor);
   witness(ReaderRestarts, true);
   snapshot = 0; wanted = 0; fetched = Nothing;

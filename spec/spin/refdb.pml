@@ -134,6 +134,7 @@ inline takeEffect(w) {
 
 /* Only Unknown leaves open whether the request has taken effect, or will. */
 inline answerRequest(w, given) {
+  printf("writer %d answers: %e\n", w, given);
   require(Refines, given == Unknown || request[w].tookEffect == (given == Published));
   request[w].answer = given
 }

@@ -16,8 +16,9 @@ typedef Manifest {
   unsigned token : 1       /* the settings: whether the repository's one token is valid */
 }
 
-/* Every attempt has a digest of its own, as a manifest has a random id. Digest 0 is "no pointer". */
-#define DIGESTS (1 + HISTORY + WRITERS * ATTEMPTS)
+/* Each attempt has its own digest, as a manifest has a random id. Digest 0 is "no pointer". */
+#define FirstDraft (1 + HISTORY)
+#define DIGESTS    (FirstDraft + WRITERS * ATTEMPTS)
 Manifest manifest[DIGESTS];
 
 byte pointer;              /* a digest */

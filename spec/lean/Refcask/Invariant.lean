@@ -13,7 +13,8 @@ structure Invariant (s : State S) : Prop where
   landed : ∀ m, s.landed m ↔ m <:+ s.pointer ∧ m ≠ []
   observed : ∀ o, s.observed o → S.tags o.etag o.manifest ∧ o.manifest.length = o.writes
   sent : ∀ o e, s.sent o e → s.observed o ∧ Successor o.manifest e
-    ∧ s.uploadedManifest (e :: o.manifest) ∧ ∀ k, e.data k → Retains o.manifest k ∨ s.uploadedData k
+    ∧ s.uploadedManifest (e :: o.manifest)
+    ∧ ∀ k, e.data k → Retains o.manifest k ∨ s.uploadedData k
   retainedManifests : ∀ m, Retained s.pointer m → s.hasManifest m
   retainedData : ∀ k, Retains s.pointer k → s.hasData k
   /-- No collector reaches what a writer that can still win has uploaded. -/
