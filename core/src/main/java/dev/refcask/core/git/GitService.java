@@ -48,6 +48,11 @@ public final class GitService implements AutoCloseable {
     pushes.addListener(listener);
   }
 
+  /** How many checked pushes are queued behind a swap that is under way. */
+  public int waitingPushes() {
+    return pushes.waiting();
+  }
+
   public Reply advertiseFetch(RepoId repo, Caller caller, ProtocolVersion version) {
     return new Reply.Whole(advertisements.forFetch(admit(repo, caller, Permission.READ), version));
   }

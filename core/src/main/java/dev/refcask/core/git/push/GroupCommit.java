@@ -65,6 +65,10 @@ final class GroupCommit {
     return environment.await(waiting.result());
   }
 
+  synchronized int waiting() {
+    return queues.values().stream().mapToInt(Deque::size).sum();
+  }
+
   /** Says whether the queue is new. */
   private synchronized boolean enqueue(RepoId repo, Waiting waiting) {
     boolean idle = !queues.containsKey(repo);

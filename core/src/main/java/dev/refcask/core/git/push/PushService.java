@@ -49,6 +49,10 @@ public final class PushService {
     listeners.add(listener);
   }
 
+  public int waiting() {
+    return groupCommit.waiting();
+  }
+
   public Reply push(RepoId repo, Caller caller, InputStream body) throws IOException {
     var intake = new Intake(tools, repo, caller);
     var in = new BufferedInputStream(body, 4096);

@@ -1,0 +1,168 @@
+package dev.refcask.core.git.objects;
+
+import static dev.refcask.testing.GitHost.MAIN;
+import static dev.refcask.testing.GitHost.REPO;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.refcask.core.git.Limits;
+import dev.refcask.core.git.ProtocolVersion;
+import dev.refcask.core.git.push.RefCommand;
+import dev.refcask.core.manifest.Keys;
+import dev.refcask.core.publish.Decision;
+import dev.refcask.core.publish.Draft;
+import dev.refcask.core.publish.Repositories;
+import dev.refcask.core.store.StoreException;
+import dev.refcask.testing.FaultyStore;
+import dev.refcask.testing.GitHost;
+import dev.refcask.testing.MemoryObjectStore;
+import dev.refcask.testing.RawCommit;
+import java.io.IOException;
+import java.math.BigInteger;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.Callable;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
+import org.eclipse.jgit.util.FileUtils;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class PackCacheTest {
+  private final MemoryObjectStore bucket = new MemoryObjectStore();
+  private final FaultyStore faulty = new FaultyStore(bucket);
+  private final RawCommit large =
+      RawCommit.of(new BigInteger(3_000_000, new Random(1)).toString(16));
+  @TempDir Path cache;
+
+  @BeforeEach
+  void push() {
+    try (var host = new GitHost(bucket, cache).create()) {
+      host.push(large.pack(), new RefCommand(MAIN, null, large.id()));
+    }
+  }
+
+  private List<Path> cachedFiles() throws IOException {
+    try (Stream<Path> files = Files.walk(cache)) {
+      return files
+          .filter(file -> Files.isRegularFile(file) && !file.toString().endsWith(".lock"))
+          .toList();
+    }
+  }
+
+  private long packDownloads() {
+    return faulty.calls().stream().filter(call -> call.key().endsWith(".pack")).count();
+  }
+
+  @Test
+  void manyColdClonesCostOneDownloadAndOneResponse() throws Exception {
+    try (var host = new GitHost(faulty, cache);
+        var threads = Executors.newVirtualThreadPerTaskExecutor()) {
+      for (Future<Set<String>> clone :
+          threads.invokeAll(Collections.<Callable<Set<String>>>nCopies(16, host::cloneAll))) {
+        assertThat(clone.get()).containsExactlyInAnyOrderElementsOf(large.ids());
+      }
+      assertThat(packDownloads()).isEqualTo(1);
+      assertThat(host.cache.contents().misses())
+          .as("the pack, its index and the response")
+          .isEqualTo(3);
+    }
+  }
+
+  @Test
+  void listingRefsNeedsNoPack() throws IOException {
+    try (var host = new GitHost(faulty, cache)) {
+      assertThat(GitHost.bytes(host.git.advertiseFetch(REPO, GitHost.ADMIN, ProtocolVersion.V0)))
+          .asString(UTF_8)
+          .contains(large.id() + " " + MAIN);
+      assertThat(packDownloads()).isZero();
+    }
+  }
+
+  @Test
+  void aRepositoryLargerThanTheCacheIsServedAndThenLetGo() throws IOException {
+    try (var host = new GitHost(new Repositories(faulty), cache, 1000, Limits.DEFAULT, 1)) {
+      assertThat(host.cloneAll()).containsExactlyInAnyOrderElementsOf(large.ids());
+      assertThat(cachedFiles()).isEmpty();
+    }
+  }
+
+  @Test
+  void aCacheFileThatWasDamagedOrRemovedIsFetchedAgain() throws IOException {
+    try (var host = new GitHost(faulty, cache)) {
+      host.cloneAll();
+      for (Path file : cachedFiles()) {
+        Files.writeString(file, "damaged");
+      }
+      assertThat(host.cloneAll()).containsExactlyInAnyOrderElementsOf(large.ids());
+
+      FileUtils.delete(cache.toFile(), FileUtils.RECURSIVE);
+      assertThat(host.cloneAll()).containsExactlyInAnyOrderElementsOf(large.ids());
+      assertThat(packDownloads()).isEqualTo(3);
+    }
+  }
+
+  @Test
+  void aDamagedPackInTheStoreIsAnErrorThatNamesItsKey() throws IOException {
+    try (var host = new GitHost(faulty, cache)) {
+      String key = Keys.data(REPO, host.read().manifest().packs().getFirst().pack());
+      byte[] bytes = bucket.get(key).orElseThrow().bytes().clone();
+      bytes[100] ^= 1;
+      bucket.put(key, bytes);
+
+      assertThatThrownBy(host::cloneAll)
+          .isInstanceOf(StoreException.class)
+          .hasMessageContaining(key)
+          .hasMessageContaining("damaged");
+      assertThat(cachedFiles()).isEmpty();
+    }
+  }
+
+  @Test
+  void aReaderWhosePackWasCollectedStartsAgain() {
+    try (var host = new GitHost(faulty, cache);
+        var other = new GitHost(bucket, cache)) {
+      var collected = new AtomicBoolean();
+      faulty.before(
+          call -> {
+            if (call.key().endsWith(".pack") && !collected.getAndSet(true)) {
+              other
+                  .repositories
+                  .publisher()
+                  .publish(
+                      REPO,
+                      observed -> new Decision.Publish<>(new Draft(observed).nextEpoch(1), true))
+                  .orThrow();
+              other.compactor.repack(REPO, "test").orThrow();
+              bucket.delete(List.of(call.key()));
+            }
+          });
+
+      assertThat(host.cloneAll()).containsExactlyInAnyOrderElementsOf(large.ids());
+    }
+  }
+
+  @Test
+  void whatAKilledProcessLeftIsRemovedAndWhatALiveOneHoldsIsNot() throws IOException {
+    try (var live = new GitHost(faulty, cache)) {
+      live.cloneAll();
+      List<Path> held = cachedFiles();
+      Path abandoned = Files.createDirectory(cache.resolve("refcask-" + UUID.randomUUID()));
+      Files.writeString(abandoned.resolve("1"), "half a pack");
+      Files.createFile(Path.of(abandoned + ".lock"));
+
+      new GitHost(bucket, cache).close();
+
+      assertThat(cachedFiles()).isNotEmpty().containsExactlyInAnyOrderElementsOf(held);
+    }
+  }
+}

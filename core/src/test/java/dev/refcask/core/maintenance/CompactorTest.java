@@ -1,0 +1,171 @@
+package dev.refcask.core.maintenance;
+
+import static dev.refcask.testing.GitHost.MAIN;
+import static dev.refcask.testing.GitHost.REPO;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.refcask.core.git.push.RefCommand;
+import dev.refcask.core.manifest.DataRef;
+import dev.refcask.core.manifest.Digest;
+import dev.refcask.core.manifest.PackEntry;
+import dev.refcask.core.publish.Decision;
+import dev.refcask.core.publish.Draft;
+import dev.refcask.core.publish.Outcome;
+import dev.refcask.testing.FaultyStore;
+import dev.refcask.testing.GitHost;
+import dev.refcask.testing.MemoryObjectStore;
+import dev.refcask.testing.RawCommit;
+import dev.refcask.testing.RawPack;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class CompactorTest {
+  private final MemoryObjectStore bucket = new MemoryObjectStore();
+  private final FaultyStore faulty = new FaultyStore(bucket);
+  @TempDir Path cache;
+  private GitHost host;
+  private GitHost rival;
+  private RawCommit tip = RawCommit.of("base");
+
+  @BeforeEach
+  void start() {
+    host = new GitHost(faulty, cache).create();
+    rival = new GitHost(bucket, cache);
+    rival.push(tip.pack(), new RefCommand(MAIN, null, tip.id()));
+  }
+
+  @AfterEach
+  void close() {
+    host.close();
+    rival.close();
+  }
+
+  private void advance(GitHost through, int commits) {
+    for (int i = 0; i < commits; i++) {
+      RawCommit next = RawCommit.of("after " + tip.id(), tip);
+      assertThat(through.push(next.pack(), new RefCommand(MAIN, tip.id(), next.id())))
+          .containsExactly("ok " + MAIN);
+      tip = next;
+    }
+  }
+
+  private Set<String> coldClone() {
+    try (var cold = new GitHost(bucket, cache)) {
+      return cold.cloneAll();
+    }
+  }
+
+  @Test
+  void aRepackAddsWhatLandedWhileItRanAndBeforeEachSwap() {
+    var races = new AtomicInteger(2);
+    var uploaded = new AtomicBoolean();
+    faulty.before(
+        call -> {
+          boolean duringUpload = call.key().endsWith(".bitmap") && !uploaded.getAndSet(true);
+          if (duringUpload
+              || (call.operation() == FaultyStore.Operation.REPLACE
+                  && races.getAndDecrement() > 0)) {
+            advance(rival, 1);
+          }
+        });
+
+    assertThat(host.compactor.repack(REPO, "test").orThrow().snapshot().manifest().packs())
+        .extracting(PackEntry::objects)
+        .containsExactly(3L, 3L, 6L);
+    assertThat(coldClone()).hasSize(12);
+  }
+
+  @Test
+  void aRepackDropsWhatNoRefReaches() {
+    RawCommit kept = tip;
+    advance(rival, 2);
+    rival.push(RawPack.of(), new RefCommand(MAIN, tip.id(), kept.id()));
+
+    assertThat(host.compactor.repack(REPO, "test").orThrow().snapshot().manifest().packs())
+        .extracting(PackEntry::objects)
+        .containsExactly(3L);
+  }
+
+  @Test
+  void aRepackNeverCarriesObjectsIntoTheNextLifeOfTheName() {
+    var once = new AtomicBoolean();
+    faulty.before(
+        call -> {
+          if (call.operation() == FaultyStore.Operation.REPLACE && !once.getAndSet(true)) {
+            rival
+                .repositories
+                .publisher()
+                .publish(
+                    REPO,
+                    observed -> new Decision.Publish<>(new Draft(observed).newIncarnation(), true))
+                .orThrow();
+          }
+        });
+
+    assertThat(host.compactor.repack(REPO, "test").orThrow().snapshot().manifest().packs())
+        .isEmpty();
+  }
+
+  @Test
+  void aMergeWhoseInputsWereReplacedPublishesNothing() {
+    advance(rival, 16);
+    var once = new AtomicBoolean();
+    faulty.before(
+        call -> {
+          if (call.operation() == FaultyStore.Operation.REPLACE && !once.getAndSet(true)) {
+            rival.compactor.repack(REPO, "test").orThrow();
+          }
+        });
+
+    assertThat(host.compactor.merge(REPO, "test")).isInstanceOf(Outcome.Unchanged.class);
+    assertThat(coldClone()).hasSize(51);
+  }
+
+  @Test
+  void pushesAreMergedInTheBackground() {
+    try (var _ = new BackgroundCompaction(host.repositories, host.compactor)) {
+      advance(host, 40);
+
+      await().atMost(Duration.ofMinutes(1)).until(() -> host.read().manifest().packs().size() < 16);
+    }
+    assertThat(coldClone()).hasSize(123);
+  }
+
+  @Test
+  void mergingKeepsTheListShortAndCopiesEachByteFewTimes() {
+    var packs = new ArrayList<PackEntry>();
+    long copied = 0;
+    for (int push = 0; push < 20_000; push++) {
+      packs.add(sized(push, 1000));
+      List<PackEntry> inputs = CompactionPlan.toMerge(packs);
+      if (!inputs.isEmpty()) {
+        long size = inputs.stream().mapToLong(entry -> entry.pack().size()).sum();
+        copied += size;
+        packs =
+            new ArrayList<>(
+                CompactionPlan.afterMerge(packs, inputs, sized(-push, size)).orElseThrow());
+      }
+      assertThat(packs).hasSizeLessThan(20);
+    }
+    assertThat(copied / (20_000 * 1000L)).isLessThan(15);
+  }
+
+  private static PackEntry sized(int id, long bytes) {
+    return new PackEntry(
+        new DataRef(0, Digest.of(Integer.toString(id).getBytes(UTF_8)), DataRef.Kind.PACK, bytes),
+        1,
+        null,
+        null);
+  }
+}

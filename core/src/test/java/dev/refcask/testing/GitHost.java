@@ -1,0 +1,179 @@
+package dev.refcask.testing;
+
+import dev.refcask.core.access.Caller;
+import dev.refcask.core.access.Role;
+import dev.refcask.core.access.Settings;
+import dev.refcask.core.access.Token;
+import dev.refcask.core.git.GitService;
+import dev.refcask.core.git.Limits;
+import dev.refcask.core.git.ProtocolVersion;
+import dev.refcask.core.git.Reply;
+import dev.refcask.core.git.Workers;
+import dev.refcask.core.git.objects.PackCache;
+import dev.refcask.core.git.push.RefCommand;
+import dev.refcask.core.git.wire.PacketReader;
+import dev.refcask.core.git.wire.PacketWriter;
+import dev.refcask.core.maintenance.Compactor;
+import dev.refcask.core.manifest.RepoId;
+import dev.refcask.core.publish.Publisher;
+import dev.refcask.core.publish.Repositories;
+import dev.refcask.core.publish.Snapshot;
+import dev.refcask.core.store.ObjectStore;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.SequenceInputStream;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.eclipse.jgit.internal.storage.dfs.DfsRepositoryDescription;
+import org.eclipse.jgit.internal.storage.dfs.InMemoryRepository;
+import org.eclipse.jgit.lib.NullProgressMonitor;
+import org.eclipse.jgit.lib.ObjectId;
+import org.eclipse.jgit.lib.ObjectInserter;
+import org.eclipse.jgit.transport.PackParser;
+import org.eclipse.jgit.transport.PackedObjectInfo;
+
+/**
+ * What a relay is made of, without the HTTP, and a client that speaks to it. Several can share a
+ * store.
+ */
+public final class GitHost implements AutoCloseable {
+  public static final RepoId REPO = new RepoId("acme", "api");
+  public static final String MAIN = "refs/heads/main";
+  public static final Caller ADMIN = Caller.TokenBearer.of("admin");
+  public static final Caller WRITER = Caller.TokenBearer.of("writer");
+
+  public final Repositories repositories;
+  public final PackCache cache;
+  public final Compactor compactor;
+  public final GitService git;
+
+  public GitHost(ObjectStore store, Path cacheDir) {
+    this(new Repositories(store), cacheDir, 1 << 30, Limits.DEFAULT, Publisher.DEFAULT_ATTEMPTS);
+  }
+
+  /** Compacts only when a push finds the pack list full. */
+  public GitHost(
+      Repositories repositories, Path cacheDir, long cacheBytes, Limits limits, int attempts) {
+    this.repositories = repositories;
+    cache = Workers.unchecked(() -> new PackCache(repositories, cacheDir, cacheBytes));
+    compactor = new Compactor(repositories, cache);
+    git =
+        new GitService(
+            repositories, cache, limits, attempts, repo -> compactor.merge(repo, "test"));
+  }
+
+  /** Creates {@link #REPO}, with the tokens of {@link #ADMIN} and {@link #WRITER}. */
+  public GitHost create() {
+    Settings settings =
+        Settings.DEFAULT.edit(
+            editor -> {
+              editor.tokens.add(Token.of("admin", Role.ADMIN, Instant.EPOCH, null));
+              editor.tokens.add(Token.of("writer", Role.WRITER, Instant.EPOCH, null));
+            });
+    repositories.create(REPO, MAIN, settings, "test").orThrow();
+    return this;
+  }
+
+  public Snapshot read() {
+    return repositories.read(REPO);
+  }
+
+  public Map<String, String> refs() {
+    return read().refs().all().entrySet().stream()
+        .collect(Collectors.toMap(Map.Entry::getKey, ref -> ref.getValue().id()));
+  }
+
+  /** The report's lines for the refs, such as {@code ok refs/heads/main}. */
+  public List<String> push(RawPack pack, RefCommand... commands) {
+    return push(ADMIN, "", pack.bytes(), commands);
+  }
+
+  public List<String> push(
+      Caller caller, String capabilities, byte[] pack, RefCommand... commands) {
+    var lines = new PacketWriter();
+    String zero = ObjectId.zeroId().name();
+    String suffix = "\0report-status " + capabilities;
+    for (RefCommand command : commands) {
+      lines.line(
+          Objects.requireNonNullElse(command.oldId(), zero)
+              + " "
+              + Objects.requireNonNullElse(command.newId(), zero)
+              + " "
+              + command.name()
+              + suffix);
+      suffix = "";
+    }
+    var body =
+        new SequenceInputStream(
+            new ByteArrayInputStream(lines.flush().toBytes()), new ByteArrayInputStream(pack));
+    return Workers.unchecked(
+        () -> {
+          var report = new ArrayList<String>();
+          new PacketReader(
+                  new ByteArrayInputStream(bytes(git.push(REPO, caller, body))), Integer.MAX_VALUE)
+              .linesUntilFlush(report::add);
+          return report.subList(1, report.size());
+        });
+  }
+
+  /** The ids in the pack, as JGit's own parser reads it. A refusal is thrown with its message. */
+  public Set<String> fetch(Collection<String> wants, Collection<String> haves) {
+    var lines = new PacketWriter();
+    wants.forEach(id -> lines.line("want " + id + " ofs-delta"));
+    lines.flush();
+    haves.forEach(id -> lines.line("have " + id));
+    return Workers.unchecked(
+        () -> {
+          var in =
+              new ByteArrayInputStream(
+                  bytes(
+                      git.fetch(
+                          REPO,
+                          ADMIN,
+                          ProtocolVersion.V0,
+                          new ByteArrayInputStream(lines.line("done").toBytes()))));
+          var first = new PacketReader(in, Integer.MAX_VALUE);
+          first.next();
+          if (first.line().startsWith("ERR ")) {
+            throw new IllegalStateException(first.line());
+          }
+          try (var client = new InMemoryRepository(new DfsRepositoryDescription());
+              ObjectInserter inserter = client.newObjectInserter()) {
+            PackParser parser = inserter.newPackParser(in);
+            parser.parse(NullProgressMonitor.INSTANCE);
+            return parser.getSortedObjectList(null).stream()
+                .map(PackedObjectInfo::name)
+                .collect(Collectors.toSet());
+          }
+        });
+  }
+
+  public Set<String> cloneAll() {
+    return fetch(refs().values(), List.of());
+  }
+
+  public static byte[] bytes(Reply reply) throws IOException {
+    if (reply instanceof Reply.Whole(byte[] bytes)) {
+      return bytes;
+    }
+    try (var streamed = (Reply.Streamed) reply) {
+      var out = new ByteArrayOutputStream();
+      streamed.writeTo(out);
+      return out.toByteArray();
+    }
+  }
+
+  @Override
+  public void close() {
+    git.close();
+    cache.close();
+  }
+}
