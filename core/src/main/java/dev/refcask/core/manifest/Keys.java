@@ -1,5 +1,7 @@
 package dev.refcask.core.manifest;
 
+import java.util.Optional;
+
 /** Where each part of a repository lies in the store. */
 public final class Keys {
   public static final String REPOSITORIES = "repos";
@@ -24,6 +26,16 @@ public final class Keys {
 
   public static String manifest(RepoId repo, Pointer pointer) {
     return manifests(repo) + pointer;
+  }
+
+  /** The inverse of {@link #manifest}. Empty for any other key. */
+  public static Optional<Pointer> manifestAt(RepoId repo, String key) {
+    try {
+      return Optional.of(Pointer.parse(key.substring(key.lastIndexOf('/') + 1)))
+          .filter(pointer -> manifest(repo, pointer).equals(key));
+    } catch (IllegalArgumentException _) {
+      return Optional.empty();
+    }
   }
 
   public static String data(RepoId repo) {
