@@ -62,9 +62,17 @@ public final class S3Server implements AutoCloseable {
     this.stop = stop;
   }
 
-  /** SeaweedFS, started on first use and stopped with the JVM. */
+  /**
+   * SeaweedFS, started on first use and stopped with the JVM. As it takes 15 seconds to accept a
+   * write, {@code REFCASK_TEST_S3_PORT} may name one that already runs on loopback with {@link
+   * #IDENTITIES}.
+   */
   public static synchronized S3Server shared() {
-    if (shared == null) {
+    String runningPort = System.getenv("REFCASK_TEST_S3_PORT");
+    if (shared == null && runningPort != null) {
+      shared = new S3Server("127.0.0.1", Integer.parseInt(runningPort), () -> {});
+      shared.awaitBucket(() -> true);
+    } else if (shared == null) {
       shared = dockerAnswers() ? seaweedContainer() : seaweedProcess();
     }
     return shared;

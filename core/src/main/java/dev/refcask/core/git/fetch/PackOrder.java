@@ -124,7 +124,8 @@ record PackOrder(
    * files.
    */
   private Set<ObjectId> withEdgeTrees(ObjectReader reader) throws IOException {
-    if (grafts.isEmpty() || !filter.equals(ObjectFilter.NONE)) {
+    // Under a depth filter the client has only the top of each tree.
+    if (grafts.isEmpty() || filter.limitsDepth()) {
       return haves;
     }
     try (var walk = new RevWalk(reader)) {
