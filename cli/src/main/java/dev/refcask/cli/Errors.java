@@ -24,7 +24,7 @@ final class Errors {
             ? "did you mean " + unmatched.getSuggestions().getFirst() + "?"
             : "see " + command.getCommandSpec().qualifiedName() + " --help";
     print(command, error.getMessage() + " (" + hint + ")");
-    return CommandLine.ExitCode.USAGE;
+    return command.getCommandSpec().exitCodeOnInvalidInput();
   }
 
   static int failure(Exception failure, CommandLine command, ParseResult unused) {
@@ -35,7 +35,7 @@ final class Errors {
         : CommandLine.ExitCode.SOFTWARE;
   }
 
-  private static String describe(Throwable failure) {
+  static String describe(Throwable failure) {
     if (failure instanceof UncheckedIOException wrapper
         && wrapper.getCause() instanceof FileSystemException cause
         && cause.toString().equals(wrapper.getMessage())) {

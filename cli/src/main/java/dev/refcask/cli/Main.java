@@ -1,12 +1,17 @@
 package dev.refcask.cli;
 
+import dev.refcask.core.access.Principal;
+import dev.refcask.core.access.RefPattern;
 import dev.refcask.core.access.Role;
+import dev.refcask.core.manifest.Digest;
 import dev.refcask.core.manifest.RepoId;
 import dev.refcask.core.store.EtagForm;
 import dev.refcask.core.store.StoreLocation;
 import dev.refcask.relay.Address;
+import dev.refcask.relay.identity.JwtIssuer;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
 import org.slf4j.event.Level;
@@ -30,6 +35,13 @@ import picocli.CommandLine.ScopeType;
       ProbeCommand.class,
       RepoCommand.class,
       TokenCommand.class,
+      MemberCommand.class,
+      MaintainerCommand.class,
+      BanCommand.class,
+      ProtectionCommand.class,
+      SettingsCommand.class,
+      GrantsCommand.class,
+      DefaultBranchCommand.class,
       CompletionCommand.class,
     })
 public final class Main {
@@ -51,6 +63,10 @@ public final class Main {
             .setExecutionExceptionHandler(Errors::failure);
     convert(command, RepoId.class, text -> RepoId.parse(text.strip()));
     convert(command, Role.class, Role::parse);
+    convert(command, Principal.class, Principal::parse);
+    convert(command, RefPattern.class, RefPattern::parse);
+    convert(command, JwtIssuer.class, JwtIssuer::parse);
+    convert(command, Digest.class, text -> new Digest(text.strip().toLowerCase(Locale.ROOT)));
     convert(command, StoreLocation.class, StoreLocation::parse);
     convert(command, EtagForm.class, EtagForm::parse);
     convert(command, Address.class, Address::parse);

@@ -25,6 +25,7 @@ import picocli.CommandLine.Option;
 final class ServeCommand extends Subcommand {
   @Mixin StoreOptions store;
   @Mixin CacheOptions cache;
+  @Mixin IdentityOptions identities;
 
   @Option(
       names = "--listen",
@@ -125,6 +126,7 @@ final class ServeCommand extends Subcommand {
     config.adminListen = adminListen;
     config.publicUrl = publicUrl == null ? null : publicUrl.uri();
     config.tls = tls;
+    config.identities = identities.config();
     config.pushAttempts = pushAttempts;
     config.idleTimeout = idleTimeout;
     config.otlpEndpoint = otlpEndpoint == null ? null : otlpEndpoint.uri();

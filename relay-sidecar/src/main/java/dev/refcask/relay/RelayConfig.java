@@ -4,6 +4,7 @@ import dev.refcask.core.git.Limits;
 import dev.refcask.core.publish.Publisher;
 import dev.refcask.core.publish.Timing;
 import dev.refcask.core.store.StoreLocation;
+import dev.refcask.relay.identity.IdentityConfig;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -23,6 +24,7 @@ public record RelayConfig(
     @Nullable Address adminListen,
     @Nullable URI publicUrl,
     @Nullable Tls tls,
+    IdentityConfig identities,
     int pushAttempts,
     Duration idleTimeout,
     @Nullable URI otlpEndpoint,
@@ -54,6 +56,7 @@ public record RelayConfig(
     public @Nullable Address adminListen;
     public @Nullable URI publicUrl;
     public @Nullable Tls tls;
+    public IdentityConfig identities = IdentityConfig.NONE;
     public int pushAttempts = Publisher.DEFAULT_ATTEMPTS;
     public Duration idleTimeout = Duration.ofMinutes(5);
     public @Nullable URI otlpEndpoint;
@@ -74,6 +77,7 @@ public record RelayConfig(
           adminListen,
           publicUrl,
           tls,
+          identities,
           pushAttempts,
           idleTimeout,
           otlpEndpoint,

@@ -11,7 +11,7 @@ public sealed interface Admission {
   /** Credentials are needed, or those given are not valid. */
   record Unauthenticated(String reason) implements Refused {
     public Unauthenticated() {
-      this("authentication required");
+      this("give a token or a JWT as the password, with any user name");
     }
   }
 

@@ -41,7 +41,6 @@ public record Principal(Kind kind, String name) {
 
   @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
   public static Principal parse(String text) {
-    require(text.indexOf('*') < 0, "a principal takes no wildcard; name a group instead");
     String stripped = text.strip();
     int colon = stripped.indexOf(':');
     String name = stripped.substring(colon + 1);
@@ -85,6 +84,7 @@ public record Principal(Kind kind, String name) {
   }
 
   private static void checkClaim(String name) {
+    require(name.indexOf('*') < 0, "a principal takes no wildcard; name a group instead");
     int colon = name.indexOf(':');
     require(colon > 0, "a user or group starts with its issuer's name: user:ISSUER:SUBJECT");
     String issuer = checkIssuerName(name.substring(0, colon));

@@ -17,7 +17,11 @@ public record RefPattern(@JsonValue String text) {
     require(text.length() <= MAX_LENGTH, "...", "it is longer than " + MAX_LENGTH + " characters");
     require(text.startsWith("refs/"), text, "write the full name, such as refs/heads/main");
     require(
-        RefNames.isValid(text.replace('*', 'x')),
+        text.endsWith(REST) || fixedSegments(text).length > 2,
+        text,
+        "add /** to match everything below it");
+    require(
+        RefNames.isValid(text.replace(REST, "/x/x").replace('*', 'x')),
         text,
         "no ref has such a name, and the only wildcards are * and **");
     for (String segment : fixedSegments(text)) {
@@ -26,10 +30,6 @@ public record RefPattern(@JsonValue String text) {
           text,
           "a segment takes one *, and ** must be the whole last segment");
     }
-    require(
-        !RefNames.HEADS.equals(text + "/") && !RefNames.TAGS.equals(text + "/"),
-        text,
-        "add /** to match everything below it");
   }
 
   public static RefPattern parse(String text) {

@@ -1,18 +1,8 @@
 package dev.refcask.core.store;
 
-import dev.refcask.core.store.StoreException.Kind;
-import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.security.GeneralSecurityException;
-import java.security.KeyStore;
-import java.security.cert.Certificate;
-import java.security.cert.CertificateException;
-import java.security.cert.CertificateFactory;
 import java.time.Duration;
 import javax.net.ssl.TrustManager;
-import javax.net.ssl.TrustManagerFactory;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
 import software.amazon.awssdk.auth.credentials.AwsCredentials;
@@ -80,29 +70,10 @@ final class S3Clients {
             .expectContinueEnabled(false)
             .tcpKeepAlive(true);
     if (caFile != null) {
-      TrustManager[] trusted = trust(caFile);
+      TrustManager[] trusted = TrustedRoots.in(caFile);
       http.tlsTrustManagersProvider(() -> trusted);
     }
     return http;
-  }
-
-  private static TrustManager[] trust(Path caFile) {
-    try (InputStream pem = Files.newInputStream(caFile)) {
-      KeyStore roots = KeyStore.getInstance(KeyStore.getDefaultType());
-      roots.load(null, null);
-      for (Certificate root : CertificateFactory.getInstance("X.509").generateCertificates(pem)) {
-        roots.setCertificateEntry("ca-" + roots.size(), root);
-      }
-      if (roots.size() == 0) {
-        throw new CertificateException("it holds no certificate");
-      }
-      var factory = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
-      factory.init(roots);
-      return factory.getTrustManagers();
-    } catch (IOException | GeneralSecurityException e) {
-      throw new StoreException(
-          Kind.MISCONFIGURED, caFile.toString(), "cannot read the CA file: " + e, e);
-    }
   }
 
   /** The SDK's own chain would end at the EC2 metadata service, and fail anywhere else. */

@@ -3,43 +3,93 @@ package dev.refcask.relay.http;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.refcask.core.access.Caller;
+import dev.refcask.core.publish.Repositories;
+import dev.refcask.relay.RelayConfig;
+import dev.refcask.relay.identity.JwtVerifier;
+import dev.refcask.relay.identity.LiveGrants;
+import dev.refcask.relay.identity.Nip98Verifier;
 import io.micronaut.http.HttpHeaders;
 import io.micronaut.http.HttpRequest;
 import jakarta.inject.Singleton;
 import java.util.Base64;
+import java.util.List;
 import java.util.Locale;
+import java.util.function.Function;
 
-/** Turns a request's credentials into a {@link Caller}. What cannot be read is anonymous. */
+/**
+ * Turns a request's credentials into a {@link Caller}. A JWT or a Nostr event that does not hold is
+ * refused here, before any repository is read. It may block, so call it off the event loop.
+ */
 @Singleton
-public class Callers {
+public final class Callers {
   private static final String TOKEN_PREFIX = "rck_";
 
-  public Caller of(HttpRequest<?> request) {
-    String header = request.getHeaders().get(HttpHeaders.AUTHORIZATION);
-    int space = header == null ? -1 : header.indexOf(' ');
-    if (header == null || space < 0) {
-      return new Caller.Anonymous();
+  private final JwtVerifier jwts;
+  private final Nip98Verifier events;
+  private final LiveGrants grants;
+
+  private record Authorization(String scheme, String value) {
+    static Authorization of(HttpRequest<?> request) {
+      String header = request.getHeaders().get(HttpHeaders.AUTHORIZATION);
+      String[] parts = header == null ? new String[0] : header.split(" ", 2);
+      return parts.length < 2
+          ? new Authorization("", "")
+          : new Authorization(parts[0].toLowerCase(Locale.ROOT), parts[1].strip());
     }
-    String value = header.substring(space + 1).strip();
-    return switch (header.substring(0, space).toLowerCase(Locale.ROOT)) {
-      case "basic" -> ofSecret(basicSecret(value));
-      case "bearer" -> ofSecret(value);
-      default -> new Caller.Anonymous();
-    };
   }
 
-  /** The value of {@code WWW-Authenticate} in a 401. */
-  public String challenge() {
-    return "Basic realm=\"refcask\", charset=\"UTF-8\"";
+  Callers(RelayConfig config, Repositories repositories, Nip98Verifier events, LiveGrants grants) {
+    jwts = new JwtVerifier(config.identities().issuers(), repositories.environment()::now);
+    this.events = events;
+    this.grants = grants;
   }
 
-  private static Caller ofSecret(String secret) {
-    return secret.isEmpty() ? new Caller.Anonymous() : Caller.TokenBearer.of(secret);
+  /** For git and whatever else a reusable credential may do. */
+  public Caller of(HttpRequest<?> request) {
+    var given = Authorization.of(request);
+    return underGrants(
+        switch (given.scheme()) {
+          case "basic" -> ofSecret(basicSecret(given.value()));
+          case "bearer" -> ofSecret(given.value());
+          case "nostr" -> events.forGit(request, given.value());
+          default -> new Caller.Anonymous();
+        });
   }
 
   /**
-   * The password, or a token given as the user name. Git tries {@code https://alice@host} with an
-   * empty password, and asks for the real one only after a 401.
+   * For management, where a Nostr event must be for exactly this request and is good once.
+   *
+   * @param admit throws to refuse the caller, and changes nothing: the replay check follows it
+   */
+  public <T> T admitOnce(HttpRequest<?> request, byte[] body, Function<Caller, T> admit) {
+    var given = Authorization.of(request);
+    return given.scheme().equals("nostr")
+        ? events.once(request, given.value(), body, admit.compose(this::underGrants))
+        : admit.apply(of(request));
+  }
+
+  /** Puts a caller who was identified in another way under this relay's grants and bans. */
+  public Caller underGrants(Caller caller) {
+    return new Caller.UnderGrants(caller, grants::current);
+  }
+
+  /** The {@code WWW-Authenticate} lines of a 401. Buzz's helper needs its own, with the method. */
+  static List<String> challenges(HttpRequest<?> request) {
+    return List.of(
+        "Basic realm=\"refcask\", charset=\"UTF-8\"",
+        "Nostr realm=\"refcask\", method=\"" + request.getMethod() + "\"");
+  }
+
+  private Caller ofSecret(String secret) {
+    if (secret.isEmpty()) {
+      return new Caller.Anonymous();
+    }
+    return JwtVerifier.looksLikeJwt(secret) ? jwts.verify(secret) : Caller.TokenBearer.of(secret);
+  }
+
+  /**
+   * The password, or a token or JWT given as the user name. Git tries {@code https://alice@host}
+   * with an empty password, and asks for the real one only after a 401.
    */
   private static String basicSecret(String encoded) {
     String[] userAndPassword;
@@ -51,6 +101,10 @@ public class Callers {
     String user = userAndPassword[0].strip();
     // A token that was read from a file often ends in a newline.
     String password = userAndPassword.length == 2 ? userAndPassword[1].strip() : "";
-    return user.startsWith(TOKEN_PREFIX) && !password.startsWith(TOKEN_PREFIX) ? user : password;
+    return isCredential(user) && !isCredential(password) ? user : password;
+  }
+
+  private static boolean isCredential(String text) {
+    return text.startsWith(TOKEN_PREFIX) || JwtVerifier.looksLikeJwt(text);
   }
 }

@@ -12,38 +12,52 @@ import io.micronaut.http.HttpRequest;
 import io.micronaut.http.HttpResponse;
 import io.micronaut.http.HttpStatus;
 import io.micronaut.http.MutableHttpResponse;
+import io.micronaut.http.exceptions.HttpStatusException;
 import io.micronaut.http.server.exceptions.ExceptionHandler;
 import jakarta.inject.Singleton;
 import java.io.IOException;
+import java.util.Map;
+import java.util.function.BiFunction;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.spi.LoggingEventBuilder;
 
 /** Answers and logs whatever a controller throws. */
 @Singleton
-final class Failures implements ExceptionHandler<Throwable, HttpResponse<?>> {
+public final class Failures implements ExceptionHandler<Throwable, HttpResponse<?>> {
   private static final Logger LOG = LoggerFactory.getLogger(Failures.class);
 
-  private final Callers callers;
-
   private record Answer(HttpStatus status, String text) {}
-
-  Failures(Callers callers) {
-    this.callers = callers;
-  }
 
   @Override
   @SuppressWarnings("rawtypes") // Micronaut's signature.
   public HttpResponse<?> handle(HttpRequest request, Throwable failure) {
+    return respond(request, failure, Responses::text);
+  }
+
+  /** For the {@code @Error} method of a controller that speaks JSON. */
+  public static HttpResponse<?> asJson(HttpRequest<?> request, Throwable failure) {
+    return respond(
+        request, failure, (status, text) -> Responses.json(status, Map.of("error", text)));
+  }
+
+  private static HttpResponse<?> respond(
+      HttpRequest<?> request,
+      Throwable failure,
+      BiFunction<HttpStatus, String, MutableHttpResponse<?>> format) {
     log(request, failure);
     Answer answer = answer(failure);
     String text = answer.text();
     if (answer.status().getCode() >= 500) {
       text += Exchange.of(request).map(exchange -> " (request " + exchange.id() + ")").orElse("");
     }
-    MutableHttpResponse<?> response = Responses.text(answer.status(), text);
+    MutableHttpResponse<?> response = format.apply(answer.status(), text);
     return switch (answer.status()) {
-      case UNAUTHORIZED -> response.header(HttpHeaders.WWW_AUTHENTICATE, callers.challenge());
+      case UNAUTHORIZED -> {
+        Callers.challenges(request)
+            .forEach(it -> response.header(HttpHeaders.WWW_AUTHENTICATE, it));
+        yield response;
+      }
       case SERVICE_UNAVAILABLE -> response.header(HttpHeaders.RETRY_AFTER, "1");
       default -> response;
     };
@@ -77,6 +91,7 @@ final class Failures implements ExceptionHandler<Throwable, HttpResponse<?>> {
     String message = String.valueOf(failure.getMessage());
     return switch (failure) {
       case AccessRefusedException e -> answer(e.refusal());
+      case HttpStatusException e -> new Answer(e.getStatus(), message);
       case GitRequestException e -> new Answer(status(e.kind()), message);
       case RepositoryStateException _ -> new Answer(HttpStatus.CONFLICT, message);
       case NotPublishedException e when !e.mayHaveLanded() ->

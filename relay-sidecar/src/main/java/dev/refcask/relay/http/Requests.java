@@ -43,6 +43,18 @@ public final class Requests {
     }
   }
 
+  /** The whole body, or a 413 if it is longer than {@code maxBytes}. */
+  public static byte[] smallBody(HttpRequest<?> request, int maxBytes) throws IOException {
+    try (InputStream body = body(request)) {
+      byte[] bytes = body.readNBytes(maxBytes + 1);
+      if (bytes.length > maxBytes) {
+        throw new HttpStatusException(
+            HttpStatus.REQUEST_ENTITY_TOO_LARGE, "the body is longer than " + maxBytes + " bytes");
+      }
+      return bytes;
+    }
+  }
+
   static Channel channel(HttpRequest<?> request) {
     return ((NettyHttpRequest<?>) request).getChannelHandlerContext().channel();
   }

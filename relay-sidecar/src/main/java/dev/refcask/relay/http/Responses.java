@@ -1,6 +1,7 @@
 package dev.refcask.relay.http;
 
 import dev.refcask.core.git.Reply;
+import dev.refcask.core.manifest.Json;
 import io.micronaut.core.propagation.PropagatedContext;
 import io.micronaut.http.HttpMethod;
 import io.micronaut.http.HttpRequest;
@@ -20,6 +21,14 @@ public final class Responses {
   /** One line that git prints. No character of it can steer a terminal or a browser. */
   public static MutableHttpResponse<String> text(HttpStatus status, String line) {
     return withText(HttpResponse.status(status), line);
+  }
+
+  public static MutableHttpResponse<byte[]> json(HttpStatus status, Object value) {
+    return HttpResponse.status(status)
+        .contentType("application/json")
+        .header("Cache-Control", "no-store")
+        .header("X-Content-Type-Options", "nosniff")
+        .body(Json.encode(value));
   }
 
   /**

@@ -1,0 +1,52 @@
+package dev.refcask.cli;
+
+import dev.refcask.core.access.Member;
+import dev.refcask.core.access.Role;
+import java.io.IOException;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "member",
+    description = "Give a user, a group or a Nostr key a role in a repository.",
+    subcommands = {MemberCommand.Add.class, MemberCommand.Remove.class})
+final class MemberCommand {
+
+  @Command(name = "add", description = "Add a member, or change its role.")
+  @SuppressWarnings("NullAway.Init") // Picocli sets the fields.
+  static final class Add extends PrincipalSubcommand {
+    @Option(
+        names = "--role",
+        paramLabel = "ROLE",
+        required = true,
+        description = "reader, writer or admin.")
+    Role role;
+
+    @Override
+    void run() throws IOException {
+      var member = new Member(principal, role);
+      editSettings(
+          settings -> {
+            if (isMember(settings, principal)) {
+              settings.members.replaceAll(old -> old.principal().equals(principal) ? member : old);
+            } else {
+              settings.members.add(member);
+            }
+          });
+      out().println(principal + " has the role " + role);
+    }
+  }
+
+  @Command(name = "remove", description = "Remove a member. Groups and grants may still admit it.")
+  static final class Remove extends PrincipalSubcommand {
+    @Override
+    void run() throws IOException {
+      editSettings(
+          settings ->
+              requireFound(
+                  settings.members.removeIf(member -> member.principal().equals(principal)),
+                  "a member of"));
+      out().println("removed " + principal);
+    }
+  }
+}

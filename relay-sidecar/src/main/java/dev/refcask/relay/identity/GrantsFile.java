@@ -1,0 +1,155 @@
+package dev.refcask.relay.identity;
+
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.StreamReadFeature;
+import com.fasterxml.jackson.databind.DeserializationContext;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonDeserializer;
+import com.fasterxml.jackson.databind.JsonMappingException;
+import com.fasterxml.jackson.databind.MapperFeature;
+import com.fasterxml.jackson.databind.MappingIterator;
+import com.fasterxml.jackson.databind.exc.MismatchedInputException;
+import com.fasterxml.jackson.databind.exc.UnrecognizedPropertyException;
+import com.fasterxml.jackson.databind.module.SimpleModule;
+import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
+import dev.refcask.core.access.Grants;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.time.format.DateTimeParseException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Reads grants and bans from YAML or JSON. An error gives a place, and never quotes a value. */
+public final class GrantsFile {
+  private static final YAMLMapper YAML =
+      YAMLMapper.builder()
+          .addModule(
+              new SimpleModule()
+                  .addDeserializer(Instant.class, new Limit<>(GrantsFile::instant))
+                  .addDeserializer(Integer.class, new Limit<>(GrantsFile::count)))
+          .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
+          .enable(MapperFeature.ACCEPT_CASE_INSENSITIVE_ENUMS)
+          .enable(
+              DeserializationFeature.ACCEPT_SINGLE_VALUE_AS_ARRAY,
+              DeserializationFeature.FAIL_ON_NUMBERS_FOR_ENUMS)
+          .withConfigOverride(
+              List.class,
+              list -> list.setSetterInfo(JsonSetter.Value.construct(Nulls.AS_EMPTY, Nulls.FAIL)))
+          .build();
+
+  private GrantsFile() {}
+
+  /** Left out, a limit does not apply. Left blank, it is a mistake, which must not lift it. */
+  private static final class Limit<T> extends JsonDeserializer<T> {
+    private final Function<String, T> parser;
+
+    Limit(Function<String, T> parser) {
+      this.parser = parser;
+    }
+
+    @Override
+    public T deserialize(JsonParser value, DeserializationContext context) throws IOException {
+      return parser.apply(value.getText().strip());
+    }
+
+    @Override
+    public T getNullValue(DeserializationContext context) {
+      return parser.apply("");
+    }
+
+    @Override
+    public @Nullable Object getAbsentValue(DeserializationContext context) {
+      return null;
+    }
+  }
+
+  /** Throws {@link IllegalArgumentException} if the file cannot be read or used. */
+  public static Grants read(Path file) {
+    return parse(file, text(file));
+  }
+
+  static String text(Path file) {
+    try {
+      return Files.readString(file);
+    } catch (IOException e) {
+      throw new IllegalArgumentException("cannot read the grants in %s: %s".formatted(file, e), e);
+    }
+  }
+
+  static Grants parse(Path file, String text) {
+    List<Grants> documents;
+    try (MappingIterator<Grants> values = YAML.readerFor(Grants.class).readValues(text)) {
+      documents = values.readAll().stream().filter(Objects::nonNull).toList();
+    } catch (IOException e) {
+      throw new IllegalArgumentException(file + place(e) + ": " + problem(e));
+    }
+    // An editor empties a file before it writes it, and that must not lift every ban.
+    if (documents.size() != 1) {
+      throw new IllegalArgumentException(
+          file + " must hold one document; for no grants and no bans, write {}");
+    }
+    return documents.getFirst();
+  }
+
+  private static Instant instant(String text) {
+    try {
+      return OffsetDateTime.parse(text.replaceFirst(" ", "T").replace(" ", "")).toInstant();
+    } catch (DateTimeParseException _) {
+      throw new IllegalArgumentException(
+          "expected a time with its zone, such as 2030-12-31T23:59:59Z");
+    }
+  }
+
+  private static Integer count(String text) {
+    try {
+      return Integer.valueOf(text);
+    } catch (NumberFormatException _) {
+      throw new IllegalArgumentException("expected a whole number");
+    }
+  }
+
+  private static String place(IOException failure) {
+    var place = new StringBuilder();
+    if (failure instanceof JsonProcessingException json && json.getLocation() != null) {
+      place.append(", line ").append(json.getLocation().getLineNr());
+    }
+    if (failure instanceof JsonMappingException mapping && !mapping.getPath().isEmpty()) {
+      place.append(", at ");
+      for (JsonMappingException.Reference step : mapping.getPath()) {
+        place.append(step.getIndex() < 0 ? "." + step.getFieldName() : "[" + step.getIndex() + "]");
+      }
+    }
+    return place.toString();
+  }
+
+  private static String problem(IOException failure) {
+    return switch (failure) {
+      case JsonMappingException e when e.getCause() instanceof IllegalArgumentException why ->
+          String.valueOf(why.getMessage());
+      case UnrecognizedPropertyException e -> "the keys here are " + e.getKnownPropertyIds();
+      case MismatchedInputException e when e.getTargetType() != null ->
+          "expected " + describe(e.getTargetType());
+      default ->
+          "not valid YAML; look for a tab, a wrong indent, a repeated key, or a */* without quotes";
+    };
+  }
+
+  private static String describe(Class<?> type) {
+    if (type.isEnum()) {
+      return "one of " + Arrays.toString(type.getEnumConstants());
+    }
+
+    return type == Grants.class || type.getEnclosingClass() == Grants.class
+        ? "keys with values"
+        : "one text value, with no space after a colon";
+  }
+}

@@ -1,0 +1,23 @@
+package dev.refcask.relay.identity;
+
+import java.net.URI;
+import java.util.Locale;
+import java.util.Set;
+
+/** Compares where URLs lead. */
+final class Origins {
+  private static final Set<String> LOOPBACK = Set.of("localhost", "127.0.0.1", "[::1]");
+
+  private Origins() {}
+
+  /** Scheme, host and port in one spelling. */
+  static String of(URI url) {
+    String origin = (url.getScheme() + "://" + url.getHost()).toLowerCase(Locale.ROOT);
+    int usual = origin.startsWith("https:") ? 443 : 80;
+    return url.getPort() < 0 || url.getPort() == usual ? origin : origin + ":" + url.getPort();
+  }
+
+  static boolean isLoopback(URI url) {
+    return LOOPBACK.contains(url.getHost().toLowerCase(Locale.ROOT));
+  }
+}

@@ -1,0 +1,90 @@
+package dev.refcask.relay.identity;
+
+import dev.refcask.core.manifest.Pointer;
+import dev.refcask.core.publish.Environment;
+import dev.refcask.core.store.ObjectStore;
+import dev.refcask.core.store.Payload;
+import dev.refcask.core.store.StoreException;
+import dev.refcask.core.store.WriteOutcome;
+import dev.refcask.relay.nostr.NostrEvent;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.concurrent.atomic.AtomicReference;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Lets an event be used once among all the relays of a store: its first use creates the marker
+ * {@code replay/SECOND-ID}, which may be deleted after that second.
+ */
+final class ReplayGuard {
+  static final String PREFIX = "replay/";
+
+  /** Far longer than an event is valid, so that relays' clocks may differ by the rest. */
+  static final Duration KEPT = Duration.ofHours(1);
+
+  private static final int ATTEMPTS = 4;
+  private static final Duration PAUSE = Duration.ofMillis(50);
+  private static final int MAX_SWEPT = 100_000;
+  private static final Logger LOG = LoggerFactory.getLogger(ReplayGuard.class);
+
+  private final ObjectStore store;
+  private final Environment environment;
+  private final AtomicReference<Instant> nextSweep = new AtomicReference<>(Instant.MIN);
+
+  ReplayGuard(ObjectStore store, Environment environment) {
+    this.store = store;
+    this.environment = environment;
+  }
+
+  /** Returns only if this call is certainly the event's first use. */
+  void spend(NostrEvent event) {
+    mark(keyPrefix(event.createdAt() + KEPT.toSeconds()) + event.id());
+    // After a long stall, an earlier use's marker could have been swept.
+    Instant now = environment.now();
+    NostrCallers.requireFresh(event, now);
+    Instant due = nextSweep.get();
+    if (now.isAfter(due) && nextSweep.compareAndSet(due, now.plus(KEPT))) {
+      environment.start(() -> sweep(now));
+    }
+  }
+
+  private void mark(String key) {
+    String doubt = null;
+    try {
+      for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+        switch (store.create(key, Payload.of(new byte[0]))) {
+          case WriteOutcome.Written _ -> {
+            return;
+          }
+          case WriteOutcome.PreconditionFailed _ ->
+              Refusals.require(doubt != null, "NIP-98: replay detected");
+          case WriteOutcome.SendAgain _ -> environment.sleep(PAUSE);
+          case WriteOutcome.Unknown(String cause) -> doubt = cause;
+        }
+      }
+    } catch (StoreException e) {
+      doubt = e.getMessage();
+    }
+    LOG.warn("cannot check {} for a replay: {}", key, doubt == null ? "the store is busy" : doubt);
+    throw Refusals.because("NIP-98: the replay check is unavailable; sign the request again");
+  }
+
+  private void sweep(Instant now) {
+    String firstAlive = keyPrefix(now.getEpochSecond());
+    try (var markers = store.list(PREFIX)) {
+      store.delete(
+          markers
+              .map(ObjectStore.Entry::key)
+              .takeWhile(key -> key.compareTo(firstAlive) < 0)
+              .limit(MAX_SWEPT)
+              .toList());
+    } catch (StoreException e) {
+      LOG.warn("cannot sweep old replay markers: {}", e.getMessage());
+    }
+  }
+
+  private static String keyPrefix(long second) {
+    return PREFIX + Pointer.padded(second) + "-";
+  }
+}
