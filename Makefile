@@ -1,6 +1,6 @@
 MVN := scripts/with-jdk mvn --batch-mode --no-transfer-progress
 
-.PHONY: build run test spec format clean
+.PHONY: build run test spec bench bench-build format clean
 
 # Leaves bin/refcask.
 build:
@@ -21,6 +21,15 @@ test:
 # The models and proofs. One check: make spec CHECKS=lost-reply
 spec:
 	@set -f; spec/check $(CHECKS)
+
+# Every row beside the peers. A part: make bench BENCH='clone push --peers git'; BENCH=--help says more.
+bench: bench-build
+	scripts/bench $(BENCH)
+
+# After this, scripts/bench starts without Maven.
+bench-build: build
+	$(MVN) --quiet -Dquick -DskipTests --projects e2e --also-make package \
+	  org.apache.maven.plugins:maven-dependency-plugin:3.8.1:build-classpath -Dmdep.outputFile=target/bench.classpath
 
 format:
 	$(MVN) --quiet spotless:apply

@@ -1,0 +1,133 @@
+package dev.refcask.e2e.bench;
+
+import static dev.refcask.e2e.bench.GitClient.require;
+
+import dev.refcask.e2e.Push;
+import dev.refcask.e2e.TestCommit;
+import dev.refcask.e2e.TestStore;
+import dev.refcask.testing.Git;
+import dev.refcask.testing.Tools;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Queue;
+import java.util.SplittableRandom;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.LongAccumulator;
+import java.util.function.Consumer;
+
+/** The rows of {@link Growth} that hold a relay to a bound on memory, disk or threads. */
+record Bounds(Rig rig) {
+  private static final int FILE_MEBIBYTES = 2048;
+  private static final int REPOSITORIES = 10_000;
+  private static final int REPOSITORY_BYTES = 32 * 1024;
+  private static final int CLIENTS = 8;
+  private static final Duration IDLE = Duration.ofSeconds(20);
+
+  /** Pools grow under load. A thread for each repository would be thousands. */
+  private static final int POOLED_THREADS = 100;
+
+  void largeHistory(Consumer<Row> rows) throws IOException {
+    Path given = rig.options().largeRepository;
+    History history = given == null ? History.generated(10) : History.of(given);
+    rows.accept(withinHeap(history.describe(), history.git(), history.tip()));
+  }
+
+  void largeFile(Consumer<Row> rows) throws IOException {
+    Git git = Git.init(rig.newFolder("large-file")).newest();
+    try {
+      var random = new SplittableRandom(1);
+      byte[] mebibyte = new byte[1 << 20];
+      try (OutputStream file = Files.newOutputStream(git.directory().resolve("noise"))) {
+        for (int i = 0; i < FILE_MEBIBYTES; i++) {
+          random.nextBytes(mebibyte);
+          file.write(mebibyte);
+        }
+      }
+      git.ok("-c", "core.compression=0", "add", "noise");
+      git.ok("commit", "--quiet", "--message", "Add noise");
+      rows.accept(withinHeap("one 2 GiB file", git, git.revParse("HEAD")));
+    } finally {
+      Tools.deleteTree(git.directory());
+    }
+  }
+
+  /** An OutOfMemoryError ends the relay, and so leaves the row without a result. */
+  private Row withinHeap(String what, Git source, String tip) throws IOException {
+    String heap = "-Xmx512m -XX:+ExitOnOutOfMemoryError";
+    try (RelayHost relay = rig.startRelay(TestStore.shared().location(), heap).awaitListening()) {
+      Remote remote = relay.create();
+      Duration push =
+          Timings.time(() -> source.ok("push", "--quiet", "--mirror", remote.urlWithToken()));
+      Duration clone = rig.stockClone(remote, tip);
+      return new Row("Push and clone of " + what)
+          .result("push " + Row.time(push) + ", clone " + Row.time(clone))
+          .target("within a 512 MiB heap", true)
+          .peak(relay);
+    }
+  }
+
+  void manyRepositories(Consumer<Row> rows) throws IOException {
+    long bound = (long) REPOSITORIES * REPOSITORY_BYTES / 10;
+    // A store of its own, so that a sweep meets no other row's repositories.
+    try (var store = new TestStore();
+        RelayHost relay =
+            rig.startRelay(store.location(), "", "--cache-size=" + bound).awaitListening()) {
+      long threadsBefore = relay.threads();
+      Queue<Remote> remotes = new ConcurrentLinkedQueue<>();
+      var fullest = new LongAccumulator(Math::max, 0);
+      Timings.Sample look = () -> Timings.time(() -> fullest.accumulate(relay.cacheBytes()));
+      Timings clones;
+      try (var _ = new Periodic(Duration.ofMillis(500), look)) {
+        forEach(() -> remotes.add(filled(relay.remote(store.newRepo()))));
+        clones = forEach(() -> cloneOf(remotes.remove()));
+      }
+      Machine.awaitQuiet();
+      Usage before = relay.usage();
+      Machine.pause(IDLE);
+      double requests = relay.usage().since(before).storeRequests();
+      long threads = relay.threads();
+      rows.accept(
+          new Row("10,000 repositories, each pushed and cloned: the cache at its fullest")
+              .result("%.1f MB".formatted(fullest.get() / 1e6))
+              .target("%.1f MB, a tenth of them".formatted(bound / 1e6), fullest.get() <= bound)
+              .latency(clones)
+              .peak(relay));
+      rows.accept(
+          new Row("The same, idle: threads")
+              .result(threads + ", and " + threadsBefore + " with none")
+              .target("none for a repository", threads - threadsBefore <= POOLED_THREADS));
+      rows.accept(
+          new Row("The same, idle: store requests in " + IDLE.toSeconds() + " s")
+              .result("%.0f".formatted(requests))
+              .target("0", requests == 0));
+    }
+  }
+
+  private static Timings forEach(Load.Operation operation) throws IOException {
+    try (var load = new Load(CLIENTS, _ -> new Load.Client(() -> {}, operation))) {
+      return load.run(REPOSITORIES);
+    }
+  }
+
+  private static Remote filled(Remote remote) throws IOException {
+    byte[] noise = new byte[REPOSITORY_BYTES];
+    ThreadLocalRandom.current().nextBytes(noise);
+    try (var git = new GitClient(remote)) {
+      String ref = "refs/heads/main";
+      git.push(Push.creating(ref, TestCommit.of(noise)).bytes(), List.of(ref));
+    }
+    return remote;
+  }
+
+  private static void cloneOf(Remote remote) throws IOException {
+    try (var git = new GitClient(remote)) {
+      int objects = Workloads.fetchAll(git, Workloads.refsToClone(git));
+      require(objects == Branch.OBJECTS_PER_PUSH, "wrong number of objects", objects);
+    }
+  }
+}

@@ -1,0 +1,209 @@
+package dev.refcask.e2e.bench;
+
+import static dev.refcask.e2e.bench.GitClient.require;
+
+import dev.refcask.core.git.objects.PackCache;
+import dev.refcask.core.maintenance.Compactor;
+import dev.refcask.core.manifest.RepoId;
+import dev.refcask.core.publish.Repositories;
+import dev.refcask.e2e.GitObject;
+import dev.refcask.e2e.Push;
+import dev.refcask.e2e.TestStore;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+
+/** What an operation costs on a repository that has grown, beside its cost on one that has not. */
+final class Growth implements Group {
+  private static final int FEW_REFS = 200;
+  private static final int MANY_REFS = 100_000;
+  private static final int PUSHES = 20_000;
+  private static final int PUSHERS = 64;
+  private static final long CACHE_BYTES = 10L << 30;
+
+  private final Rig rig;
+
+  Growth(Rig rig) {
+    this.rig = rig;
+  }
+
+  @Override
+  public String name() {
+    return "growth";
+  }
+
+  @Override
+  public String introduction() {
+    return """
+    ### Growth
+
+    Times are medians for one client, on a relay of the row's own. Each clone after the 20,000 \
+    pushes follows one more, so that no whole response is current. A repack is timed inside the \
+    benchmark's JVM, which leaves out a command's start.
+    """;
+  }
+
+  @Override
+  public List<Case> cases() {
+    var bounds = new Bounds(rig);
+    return List.of(
+        new Case("many-refs", this::manyRefs),
+        new Case("many-pushes", this::manyPushes),
+        new Case("tenfold", this::tenfold),
+        new Case("heap-history", bounds::largeHistory),
+        new Case("heap-file", bounds::largeFile),
+        new Case("many-repositories", bounds::manyRepositories));
+  }
+
+  private void manyRefs(Consumer<Row> rows) throws IOException {
+    History history = History.generated(1);
+    try (RelayHost relay = rig.relay();
+        var few = new GitClient(withRefs(relay, history, FEW_REFS));
+        var many = new GitClient(withRefs(relay, history, MANY_REFS))) {
+      rows.accept(
+          compare(
+              "100,000 refs against 200: `ls-refs` of one branch",
+              listOne(many, history),
+              listOne(few, history),
+              2));
+      rows.accept(
+          compare(
+                  "100,000 refs against 200: a push's POST",
+                  post(many, new Branch(history, "refs/heads/pushed")),
+                  post(few, new Branch(history, "refs/heads/pushed")),
+                  2)
+              .peak(relay));
+    }
+  }
+
+  /** One push adds the refs that the history lacks, each at one of its past commits. */
+  private static Remote withRefs(RelayHost relay, History history, int count) throws IOException {
+    Remote remote = relay.load(history);
+    List<String> commits = history.git().ok("rev-list", "HEAD").lines().toList();
+    List<String> names =
+        IntStream.range(history.refs().size(), count)
+            .mapToObj("refs/heads/change/%06d"::formatted)
+            .toList();
+    var push = new Push().pack(GitObject.pack());
+    for (int i = 0; i < names.size(); i++) {
+      push.create(names.get(i), commits.get(i % commits.size()));
+    }
+    try (var git = new GitClient(remote)) {
+      git.push(push.bytes(), names);
+    }
+    return remote;
+  }
+
+  private static Timings.Sample listOne(GitClient git, History history) {
+    Map<String, String> expected = Map.of(history.head(), history.tip());
+    return () ->
+        Timings.time(
+            () -> require(git.lsRefs(history.head()).equals(expected), "wrong refs", expected));
+  }
+
+  private static Timings.Sample post(GitClient git, Branch branch) {
+    return () -> {
+      branch.prepare(1);
+      return Timings.time(() -> branch.push(git));
+    };
+  }
+
+  /** Takes turns, so that neither side has the warmer JVM or the quieter machine. */
+  private Row compare(String measure, Timings.Sample grown, Timings.Sample small, double most)
+      throws IOException {
+    Timings.repeat(rig.options().warmUp(), () -> small.take().plus(grown.take()));
+    var smallTimes = new ArrayList<Duration>();
+    Timings grownTimes =
+        Timings.repeat(
+            rig.options().duration(),
+            () -> {
+              smallTimes.add(small.take());
+              return grown.take();
+            });
+    return row(measure, grownTimes, new Timings(smallTimes, grownTimes.elapsed()), most);
+  }
+
+  private void manyPushes(Consumer<Row> rows) throws IOException {
+    History history = History.generated(1);
+    try (RelayHost relay = rig.relay()) {
+      var workloads = new Workloads(history, relay.load(history));
+      try (Load load = workloads.pushes(PUSHERS, "aging");
+          Load lone = workloads.pushes(1, "lone");
+          var git = new GitClient(workloads.remote())) {
+        load.run(PUSHES);
+        int least = history.objects() + PUSHES * Branch.OBJECTS_PER_PUSH;
+        Timings.Sample push = () -> lone.run(1).median();
+        Timings.Sample clone =
+            () -> {
+              push.take();
+              return Timings.time(
+                  () -> {
+                    int objects = Workloads.fetchAll(git, Workloads.refsToClone(git));
+                    require(objects > least, "too few objects", objects);
+                  });
+            };
+        Timings agedClone = warmed(clone);
+        Timings agedPush = warmed(push);
+        relay.compact(workloads.remote());
+        String after = "After 20,000 pushes, against a fresh repack: ";
+        rows.accept(row(after + "clone", agedClone, warmed(clone), 1.5));
+        rows.accept(row(after + "push", agedPush, warmed(push), 1.5).peak(relay));
+      }
+    }
+  }
+
+  private void tenfold(Consumer<Row> rows) throws IOException {
+    History small = History.generated(1);
+    History large = History.generated(10);
+    try (RelayHost relay = rig.relay()) {
+      Timings.repeat(rig.options().warmUp(), () -> life(relay, small).push());
+      List<Life> smalls = new ArrayList<>();
+      List<Life> larges = new ArrayList<>();
+      for (int i = 0; i < 3; i++) {
+        smalls.add(life(relay, small));
+        larges.add(life(relay, large));
+      }
+      String ten = "A history ten times the size: ";
+      rows.accept(row(ten + "first push", of(larges, Life::push), of(smalls, Life::push), 12));
+      rows.accept(row(ten + "clone", of(larges, Life::cloned), of(smalls, Life::cloned), 12));
+      rows.accept(
+          row(ten + "repack", of(larges, Life::repack), of(smalls, Life::repack), 12).peak(relay));
+    }
+  }
+
+  private record Life(Duration push, Duration repack, Duration cloned) {}
+
+  private Life life(RelayHost relay, History history) throws IOException {
+    Machine.awaitQuiet();
+    Remote remote = relay.create();
+    Duration push = Timings.time(() -> history.pushTo(remote));
+    Repositories repositories = TestStore.shared().repositories();
+    try (var packs = new PackCache(repositories, rig.newFolder("repack"), CACHE_BYTES)) {
+      var compactor = new Compactor(repositories, packs);
+      Duration repack =
+          Timings.time(() -> compactor.repack(RepoId.parse(remote.name()), "bench").orThrow());
+      return new Life(push, repack, rig.stockClone(remote, history.tip()));
+    }
+  }
+
+  private static Timings of(List<Life> lives, Function<Life, Duration> step) {
+    return new Timings(lives.stream().map(step).toList(), Duration.ZERO);
+  }
+
+  private Timings warmed(Timings.Sample sample) throws IOException {
+    Timings.repeat(rig.options().warmUp(), sample);
+    return Timings.repeat(rig.options().duration(), sample);
+  }
+
+  private static Row row(String measure, Timings grown, Timings small, double most) {
+    return new Row(measure)
+        .result(Row.time(grown.median()) + " against " + Row.time(small.median()))
+        .timesTheTime(Timings.ratio(grown.median(), small.median()), most)
+        .latency(grown);
+  }
+}

@@ -1,0 +1,129 @@
+package dev.refcask.e2e.bench;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.refcask.e2e.GitObject;
+import dev.refcask.testing.Command;
+import dev.refcask.testing.Git;
+import dev.refcask.testing.Tools;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/** A bare repository on local disk, which the benchmark pushes and which it keeps between runs. */
+final class History {
+  private interface Maker {
+    void fill(Git empty) throws IOException;
+  }
+
+  private final String name;
+  private final Git git;
+  private final String head;
+  private final Map<String, String> refs;
+  private final byte[] rootTree;
+  private final int objects;
+  private List<CatchUp> catchUps;
+
+  private History(String name, Git git) {
+    this.name = name;
+    this.git = git;
+    head = git.ok("symbolic-ref", "HEAD");
+    refs =
+        git.ok("show-ref")
+            .lines()
+            .collect(Collectors.toMap(line -> line.substring(41), line -> line.substring(0, 40)));
+    rootTree = git.run("cat-file", "tree", "HEAD").orFail().stdoutBytes();
+    objects = count("--all");
+  }
+
+  static History generated(int scale) throws IOException {
+    return cached(
+        "generated history of scale " + scale,
+        "generated-" + HistoryGenerator.VERSION + "-" + scale,
+        git -> new HistoryGenerator(scale).fill(git));
+  }
+
+  /** Its branches and tags, and no other refs. */
+  static History of(Path repository) throws IOException {
+    Path source = repository.toRealPath();
+    Git there = Git.in(source).newest();
+    String state = there.ok("show-ref", "--head", "--branches", "--tags");
+    return cached(
+        "given repository",
+        "given-" + GitObject.blob(state.getBytes(UTF_8)).id(),
+        git -> git.ok("clone", "--quiet", "--bare", "--no-local", source.toString(), "."));
+  }
+
+  private static History cached(String name, String key, Maker maker) throws IOException {
+    String tools = System.getenv().getOrDefault("REFCASK_TOOLS", ".tools");
+    Path cache = Files.createDirectories(Tools.projectRoot().resolve(tools).resolve("histories"));
+    Path folder = cache.resolve(key + ".git");
+    if (!Files.exists(folder)) {
+      System.err.println("Preparing the " + name + " in " + folder);
+      Path unfinished = Files.createTempDirectory(cache, "unfinished");
+      maker.fill(Git.in(unfinished).newest());
+      Files.move(unfinished, folder);
+    }
+    return new History(name, Git.in(folder).newest());
+  }
+
+  Git git() {
+    return git;
+  }
+
+  /** The full name of the default branch. */
+  String head() {
+    return head;
+  }
+
+  String tip() {
+    return refs.get(head);
+  }
+
+  Map<String, String> refs() {
+    return refs;
+  }
+
+  byte[] rootTree() {
+    return rootTree;
+  }
+
+  int objects() {
+    return objects;
+  }
+
+  int objectsAtTip() {
+    return count("--max-count=1", "HEAD");
+  }
+
+  List<CatchUp> catchUps() throws IOException {
+    if (catchUps == null) {
+      String line = git.ok("rev-list", "--first-parent", "--reverse", "HEAD");
+      catchUps = CatchUp.all(git.directory(), line.lines().toList());
+    }
+    return catchUps;
+  }
+
+  void pushTo(Remote remote) {
+    git.ok("push", "--quiet", "--mirror", remote.urlWithToken());
+  }
+
+  String describe() {
+    return "the %s (%,d commits, %,d objects, %,d refs, %.1f MB)"
+        .formatted(
+            name,
+            Integer.parseInt(git.ok("rev-list", "--count", "--all")),
+            objects,
+            refs.size(),
+            Machine.bytesUnder(git.directory().resolve("objects")) / 1e6);
+  }
+
+  private int count(String... revisions) {
+    ProcessBuilder list = git.process("rev-list", "--count", "--objects");
+    list.command().addAll(List.of(revisions));
+    return Integer.parseInt(Command.run(list).text());
+  }
+}
