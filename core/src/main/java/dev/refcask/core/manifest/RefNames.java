@@ -36,6 +36,15 @@ public final class RefNames {
         && !FORBIDDEN.matcher(name).find();
   }
 
+  /** The full name of a branch that is given with or without {@link #HEADS}. */
+  public static String branch(String written) {
+    String name = written.startsWith(HEADS) ? written : HEADS + written;
+    if (!isValid(name)) {
+      throw new IllegalArgumentException("'" + written + "' is not a valid branch name");
+    }
+    return name;
+  }
+
   public static String fromBytes(byte[] bytes) {
     String plain = new String(bytes, UTF_8);
     if (plain.indexOf('\ufffd') < 0 && plain.indexOf('\\') < 0) {

@@ -14,6 +14,16 @@ public final class SingleFlight<K, V> {
     this.environment = environment;
   }
 
+  /** Like {@link #run}, but shares only a computation that starts after this call did. */
+  public V runAfresh(K key, Supplier<V> computation) {
+    CompletableFuture<V> earlier = running.get(key);
+    if (earlier != null) {
+      environment.await(earlier.handle((_, _) -> true));
+      running.remove(key, earlier);
+    }
+    return run(key, computation);
+  }
+
   public V run(K key, Supplier<V> computation) {
     var mine = new CompletableFuture<V>();
     CompletableFuture<V> theirs = running.putIfAbsent(key, mine);

@@ -13,7 +13,6 @@ import dev.refcask.core.manifest.Refs;
 import dev.refcask.core.manifest.RepoId;
 import dev.refcask.core.manifest.State;
 import java.time.Instant;
-import java.util.Locale;
 
 /** One state of a repository: a manifest, with the refs and the settings that it names. */
 public record Snapshot(
@@ -38,8 +37,13 @@ public record Snapshot(
     return manifest.state() != State.PURGED;
   }
 
+  /** Whether its time to live has run out. It is then served no more, and a sweep deletes it. */
+  public boolean hasExpired(Instant now) {
+    return settings.expiresAt() != null && !now.isBefore(settings.expiresAt());
+  }
+
   public Admission admit(Caller caller, Permission needed, Instant now) {
-    return isLive()
+    return isLive() && !hasExpired(now)
         ? Access.admit(caller, needed, repo, settings, now)
         : Access.stranger(caller, repo, now);
   }
@@ -54,11 +58,15 @@ public record Snapshot(
 
   /** For those who hold the bucket, and so may be told why a repository is not served. */
   public Snapshot requireLive() {
-    if (!isLive()) {
-      throw new RepositoryStateException(
-          exists()
-              ? repo + " is " + manifest.state().name().toLowerCase(Locale.ROOT)
-              : "no such repository: " + repo);
+    if (!requireExisting().isLive()) {
+      throw new RepositoryStateException(repo + " is " + manifest.state());
+    }
+    return this;
+  }
+
+  public Snapshot requireExisting() {
+    if (!exists()) {
+      throw new RepositoryStateException("no such repository: " + repo);
     }
     return this;
   }

@@ -8,6 +8,7 @@ import dev.refcask.core.store.WriteOutcome;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Stores content-addressed objects. That is idempotent, so every doubt is cured by sending again.
@@ -32,13 +33,29 @@ public final class Uploader {
         running.add(
             environment.fork(
                 () -> {
-                  store(key, upload.payload(), lease);
+                  if (!copied(upload.source(), key, lease)) {
+                    store(key, upload.payload(), lease);
+                  }
                   upload.markStoredAt(key);
                   return key;
                 }));
       }
     }
     return running;
+  }
+
+  private boolean copied(@Nullable String source, String key, Lease lease) {
+    if (source == null) {
+      return false;
+    }
+    lease.ensure();
+    try {
+      store.copy(source, key);
+      return true;
+    } catch (StoreException _) {
+      // Nothing keeps the source from its own collector.
+      return false;
+    }
   }
 
   /** Returns once {@code key}, which must name the payload's digest, is stored. */

@@ -12,11 +12,13 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.eclipse.jgit.internal.storage.file.PackBitmapIndexWriterV1;
 import org.eclipse.jgit.internal.storage.pack.PackWriter;
 import org.eclipse.jgit.lib.NullProgressMonitor;
 import org.eclipse.jgit.lib.ObjectId;
+import org.eclipse.jgit.lib.ObjectReader;
 import org.eclipse.jgit.lib.ProgressMonitor;
 import org.eclipse.jgit.storage.pack.PackConfig;
 
@@ -33,16 +35,33 @@ public final class ClosurePacker {
     return beyond(Refs.EMPTY, refs, view, scratch);
   }
 
+  /** The same, from objects that lie anywhere. */
+  public static Optional<IndexedPack> closureOf(
+      Refs refs, Supplier<ObjectReader> readers, Scratch scratch, ProgressMonitor progress)
+      throws IOException {
+    return beyond(Refs.EMPTY, refs, readers, scratch, progress);
+  }
+
   /** At least what {@code refs} reach and {@code known} do not. Empty if that is nothing. */
   public static Optional<IndexedPack> beyond(
       Refs known, Refs refs, ObjectView view, Scratch scratch) throws IOException {
+    return beyond(known, refs, view::newReader, scratch, NullProgressMonitor.INSTANCE);
+  }
+
+  private static Optional<IndexedPack> beyond(
+      Refs known,
+      Refs refs,
+      Supplier<ObjectReader> readers,
+      Scratch scratch,
+      ProgressMonitor progress)
+      throws IOException {
     Set<ObjectId> wanted = tips(refs.all());
     Set<ObjectId> had = tips(known.all());
     wanted.removeAll(had);
     // A bitmap for each of many thousand tags would cost more than it saves.
     Set<ObjectId> withoutBitmap = tips(refs.startingWith(RefNames.TAGS));
     withoutBitmap.removeAll(tips(refs.startingWith(RefNames.HEADS)));
-    return pack(view, wanted, had, withoutBitmap, scratch);
+    return pack(readers, wanted, had, withoutBitmap, scratch, progress);
   }
 
   private static Set<ObjectId> tips(Map<String, RefValue> refs) {
@@ -52,18 +71,18 @@ public final class ClosurePacker {
   }
 
   private static Optional<IndexedPack> pack(
-      ObjectView view,
+      Supplier<ObjectReader> readers,
       Set<ObjectId> wanted,
       Set<ObjectId> had,
       Set<ObjectId> withoutBitmap,
-      Scratch scratch)
+      Scratch scratch,
+      ProgressMonitor progress)
       throws IOException {
     if (wanted.isEmpty()) {
       return Optional.empty();
     }
-    ProgressMonitor quiet = NullProgressMonitor.INSTANCE;
     boolean full = had.isEmpty();
-    try (var writer = new PackWriter(config(full), view.newReader());
+    try (var writer = new PackWriter(config(full), readers.get());
         Spool pack = scratch.spool();
         Spool index = scratch.spool();
         Spool bitmap = scratch.spool()) {
@@ -71,14 +90,14 @@ public final class ClosurePacker {
       writer.setReuseDeltaCommits(true);
       // A bitmap knows no paths, and the search for deltas pairs objects by path.
       writer.setUseBitmaps(!full);
-      writer.preparePack(quiet, wanted, had, PackWriter.NONE, withoutBitmap);
+      writer.preparePack(progress, wanted, had, PackWriter.NONE, withoutBitmap);
       long objects = writer.getObjectCount();
       if (objects == 0) {
         return Optional.empty();
       }
-      writer.writePack(quiet, quiet, pack);
+      writer.writePack(progress, progress, pack);
       writer.writeIndex(index);
-      boolean hasBitmap = writer.prepareBitmapIndex(quiet);
+      boolean hasBitmap = writer.prepareBitmapIndex(progress);
       if (hasBitmap) {
         writer.writeBitmapIndex(new PackBitmapIndexWriterV1(bitmap));
       }

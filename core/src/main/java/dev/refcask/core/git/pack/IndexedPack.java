@@ -7,9 +7,11 @@ import dev.refcask.core.publish.Draft;
 import dev.refcask.core.publish.Upload;
 import java.io.BufferedInputStream;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.eclipse.jgit.internal.storage.file.PackIndex;
+import org.eclipse.jgit.lib.ObjectId;
 import org.jspecify.annotations.Nullable;
 
 /** A self-contained pack with its index, held locally. */
@@ -63,6 +65,12 @@ public final class IndexedPack implements AutoCloseable {
     try (var in = new BufferedInputStream(index.open())) {
       return PackIndex.read(in);
     }
+  }
+
+  public List<ObjectId> objectIds() throws IOException {
+    var ids = new ArrayList<ObjectId>();
+    readIndex().forEach(entry -> ids.add(entry.toObjectId()));
+    return ids;
   }
 
   public List<Upload> uploads() {

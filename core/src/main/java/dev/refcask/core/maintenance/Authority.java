@@ -1,0 +1,30 @@
+package dev.refcask.core.maintenance;
+
+import dev.refcask.core.access.ManagedBy;
+import dev.refcask.core.publish.RepositoryStateException;
+import dev.refcask.core.publish.Snapshot;
+
+/** The right to make a change. It is asked in every attempt, so it cannot outrun its revocation. */
+@FunctionalInterface
+public interface Authority {
+  /** The actor to log. Throws if the change may not be made to this state. */
+  String actorFor(Snapshot observed);
+
+  /** For those who hold the bucket. */
+  static Authority of(String actor) {
+    return _ -> actor;
+  }
+
+  /** For a change that a Kubernetes resource would undo, if one manages the repository. */
+  static Authority unlessManaged(String actor) {
+    return observed -> {
+      ManagedBy manager = observed.settings().managedBy();
+      if (manager != null) {
+        throw new RepositoryStateException(
+            "%s is managed by %s; change that resource instead"
+                .formatted(observed.repo(), manager.resource()));
+      }
+      return actor;
+    };
+  }
+}

@@ -1,0 +1,36 @@
+package dev.refcask.core.maintenance;
+
+import dev.refcask.core.manifest.Change;
+import dev.refcask.core.manifest.Manifest;
+import java.time.Instant;
+import java.util.stream.Stream;
+
+/** The manifests that only rearrange storage, and so stand for the same state as their parents. */
+public final class Housekeeping {
+  private static final String UNCHANGED_SINCE = "unchanged since";
+
+  private Housekeeping() {}
+
+  public static boolean isAllOf(Manifest manifest) {
+    return manifest.changes().stream()
+        .map(Change::kind)
+        .allMatch(kind -> kind == Change.Kind.COMPACTION || kind == Change.Kind.COLLECTION);
+  }
+
+  /** Lets a collection answer for the time of the equal manifests that it removes. */
+  public static Change.Edit unchangedSince(Instant time) {
+    return Change.Edit.of(UNCHANGED_SINCE, null, time.toString());
+  }
+
+  /** Since when the refs have been as they are here, as far as this manifest alone can say. */
+  public static Instant refsSince(Manifest manifest) {
+    return manifest.changes().stream()
+        .filter(change -> change.kind() == Change.Kind.COLLECTION)
+        .flatMap(change -> change.edits().stream())
+        .filter(edit -> edit.name().equals(UNCHANGED_SINCE))
+        .flatMap(edit -> Stream.ofNullable(edit.to()))
+        .map(Instant::parse)
+        .findFirst()
+        .orElse(manifest.time());
+  }
+}

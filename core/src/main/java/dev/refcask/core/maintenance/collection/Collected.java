@@ -1,0 +1,21 @@
+package dev.refcask.core.maintenance.collection;
+
+import java.time.Duration;
+
+/** What a collection did, or in a dry run would do. */
+public sealed interface Collected {
+  /** Nothing was worth a publication, or the repository changed so that it no longer was. */
+  record Nothing() implements Collected {}
+
+  /** The repository is deleted, and can be undeleted for {@code left} more. */
+  record AwaitingPurge(Duration left) implements Collected {}
+
+  /**
+   * History before {@code floor} is gone.
+   *
+   * @param deleted in a dry run, without what the repack would add
+   */
+  record Swept(long floor, boolean repacked, Tally deleted) implements Collected {}
+
+  record Purged(Tally deleted) implements Collected {}
+}

@@ -1,0 +1,57 @@
+package dev.refcask.core.maintenance.collection;
+
+import dev.refcask.core.manifest.Keys;
+import dev.refcask.core.manifest.Manifest;
+import dev.refcask.core.manifest.RepoId;
+import dev.refcask.core.publish.Snapshot;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * Which keys one collection may delete, at any time after it was published. A key of a form that
+ * refcask does not write is never garbage.
+ *
+ * @param epoch the collection's own. A writer that uploaded under an older one has lost its swap.
+ * @param sequence the collection's own. A later manifest may yet be published.
+ * @param incarnation the oldest that is not over
+ * @param kept the keys of the chain from the floor to the collection, and of all that it names
+ */
+public record Garbage(RepoId repo, long epoch, long sequence, long incarnation, Set<String> kept) {
+  private static final Pattern NUMBERED =
+      Pattern.compile("(data|lfs)/(\\d{1,18})/[0-9a-f]{64}(\\.[a-z]+)?");
+
+  static Garbage after(Snapshot collection, Set<String> kept) {
+    Manifest manifest = collection.manifest();
+    return new Garbage(
+        collection.repo(),
+        manifest.epoch(),
+        manifest.sequence(),
+        manifest.incarnation() + (collection.exists() ? 0 : 1),
+        kept);
+  }
+
+  /** What a collection on top of {@code parent} would find. */
+  static Garbage foreseen(Snapshot parent, boolean purges, Set<String> kept) {
+    Manifest manifest = parent.manifest();
+    return new Garbage(
+        parent.repo(),
+        manifest.epoch() + 1,
+        manifest.sequence() + 1,
+        manifest.incarnation() + (purges || !parent.exists() ? 1 : 0),
+        kept);
+  }
+
+  public boolean includes(String key) {
+    String root = Keys.root(repo);
+    if (!key.startsWith(root) || kept.contains(key)) {
+      return false;
+    }
+    Matcher numbered = NUMBERED.matcher(key.substring(root.length()));
+    if (numbered.matches()) {
+      return Long.parseLong(numbered.group(2))
+          < (numbered.group(1).equals("data") ? epoch : incarnation);
+    }
+    return Keys.manifestAt(repo, key).filter(stored -> stored.sequence() <= sequence).isPresent();
+  }
+}

@@ -1,0 +1,45 @@
+package dev.refcask.core.maintenance.collection;
+
+import dev.refcask.core.store.ObjectStore;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** What killed probes and past replay checks leave outside every repository. */
+public final class Leftovers {
+  private static final Pattern PROBE_KEY = Pattern.compile("probe/[0-9a-f-]{36}/\\d+-[a-z-]+/.+");
+  private static final Pattern REPLAY_KEY = Pattern.compile("replay/(\\d{1,16})-[0-9a-f]{64}");
+
+  /** Longer than any probe runs. */
+  private static final Duration ABANDONED_AFTER = Duration.ofDays(1);
+
+  private Leftovers() {}
+
+  public static Stream<ObjectStore.Entry> ofProbes(ObjectStore store, Instant now) {
+    Instant cutoff = now.minus(ABANDONED_AFTER);
+    return store
+        .list("probe/")
+        .filter(
+            entry -> PROBE_KEY.matcher(entry.key()).matches() && entry.modified().isBefore(cutoff));
+  }
+
+  /** A replay marker is named for the second after which it is dead. */
+  public static Stream<ObjectStore.Entry> find(ObjectStore store, Instant now) {
+
+    return Stream.concat(
+        ofProbes(store, now),
+        store
+            .list("replay/")
+            .filter(
+                entry -> {
+                  Matcher marker = REPLAY_KEY.matcher(entry.key());
+                  return marker.matches() && Long.parseLong(marker.group(1)) < now.getEpochSecond();
+                }));
+  }
+
+  public static Tally clear(ObjectStore store, Instant now) {
+    return Deleter.deleteAll(store, find(store, now));
+  }
+}

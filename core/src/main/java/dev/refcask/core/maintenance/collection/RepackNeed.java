@@ -1,0 +1,57 @@
+package dev.refcask.core.maintenance.collection;
+
+import dev.refcask.core.maintenance.Housekeeping;
+import dev.refcask.core.manifest.DataRef;
+import dev.refcask.core.manifest.Manifest;
+import dev.refcask.core.manifest.PackEntry;
+import java.time.Instant;
+import java.util.List;
+
+/**
+ * Whether a collection should repack first. History keeps the replaced packs for a retention, so a
+ * repack costs a second copy for that long, and must be rare.
+ */
+final class RepackNeed {
+  private static final long MIN_LOOSE_BYTES = 64 << 10;
+  private static final int LOOSE_FRACTION = 8;
+
+  private RepackNeed() {}
+
+  /** Whether much lies outside the oldest pack, where objects have no deltas against each other. */
+  static boolean isScattered(List<PackEntry> packs) {
+    List<Long> sizes = packs.stream().map(entry -> entry.pack().size()).toList();
+    long loose = sizes.stream().skip(1).mapToLong(Long::longValue).sum();
+    return loose >= MIN_LOOSE_BYTES && loose >= sizes.getFirst() / LOOSE_FRACTION;
+  }
+
+  /**
+   * Whether a force-push or a deletion is about to leave the history while the present packs may
+   * still hold what it discarded. That happens at most about once in a retention.
+   */
+  static boolean holdsExpiredDiscards(List<Step> chain, long oldFloor, long newFloor) {
+    DataRef base = chain.getLast().base();
+    if (base == null) {
+      return false;
+    }
+    // A repack packs the refs as they were when it began, which no manifest records.
+    Instant began =
+        chain.stream()
+            .filter(step -> base.equals(step.base()))
+            .findFirst()
+            .orElseThrow()
+            .time()
+            .minus(Collector.LONGEST_WRITE);
+    return chain.stream()
+        .filter(step -> step.sequence() > oldFloor && step.sequence() <= newFloor)
+        .anyMatch(step -> step.discards() && step.time().isAfter(began));
+  }
+
+  /** With no retention nothing unreachable may stay, and a repack costs no second copy. */
+  static boolean mayHoldAnythingUnreachable(Manifest newest) {
+    boolean justCollected =
+        Housekeeping.isAllOf(newest)
+            && newest.floor() == newest.sequence() - 1
+            && newest.packs().size() == 1;
+    return !newest.packs().isEmpty() && !justCollected;
+  }
+}

@@ -1,0 +1,43 @@
+package dev.refcask.core.maintenance.collection;
+
+import dev.refcask.core.maintenance.Housekeeping;
+import dev.refcask.core.manifest.DataRef;
+import dev.refcask.core.manifest.Manifest;
+import dev.refcask.core.manifest.Pointer;
+import dev.refcask.core.publish.History;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a collection needs to know of one published manifest, besides the data that it names.
+ *
+ * @param refsSince since when the refs are known to have been as this manifest has them
+ * @param housekeeping whether it only rearranged storage
+ * @param discards whether it may have made objects unreachable
+ * @param base its oldest pack, which a full repack replaces
+ */
+record Step(
+    Pointer pointer,
+    Instant time,
+    Instant refsSince,
+    boolean housekeeping,
+    boolean discards,
+    @Nullable DataRef base) {
+
+  static Step of(History.Link link) {
+    Manifest manifest = link.manifest();
+    return new Step(
+        link.pointer(),
+        manifest.time(),
+        Housekeeping.refsSince(manifest),
+        Housekeeping.isAllOf(manifest),
+        manifest.changes().stream()
+            .flatMap(change -> change.edits().stream())
+            .anyMatch(edit -> edit.isRef() && (edit.forced() || edit.to() == null)),
+        manifest.packs().isEmpty() ? null : manifest.packs().getFirst().pack());
+  }
+
+  long sequence() {
+    return pointer.sequence();
+  }
+}

@@ -1,0 +1,40 @@
+package dev.refcask.core.maintenance.history;
+
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+
+/** A point in a repository's history. */
+public sealed interface Moment {
+  record AtSequence(long sequence) implements Moment {
+    @Override
+    public String toString() {
+      return "sequence " + sequence;
+    }
+  }
+
+  record AtTime(Instant time) implements Moment {
+    @Override
+    public String toString() {
+      return time.toString();
+    }
+  }
+
+  static Moment parse(String text) {
+    return text.matches("\\d{1,18}")
+        ? new AtSequence(Long.parseLong(text))
+        : new AtTime(parseTime(text));
+  }
+
+  /** A time without an offset is refused, since it would mean another on each machine. */
+  static Instant parseTime(String text) {
+    try {
+      return OffsetDateTime.parse(text.replaceFirst(" ", "T")).toInstant();
+    } catch (DateTimeException e) {
+      throw new IllegalArgumentException(
+          "'%s' is not a time with its offset, such as 2027-01-31T14:00:00Z or 2027-01-31T15:00+01:00"
+              .formatted(text),
+          e);
+    }
+  }
+}

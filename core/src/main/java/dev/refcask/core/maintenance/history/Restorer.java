@@ -1,0 +1,107 @@
+package dev.refcask.core.maintenance.history;
+
+import dev.refcask.core.maintenance.Authority;
+import dev.refcask.core.maintenance.Housekeeping;
+import dev.refcask.core.manifest.Change;
+import dev.refcask.core.manifest.Digest;
+import dev.refcask.core.manifest.Pointer;
+import dev.refcask.core.manifest.RepoId;
+import dev.refcask.core.publish.Decision;
+import dev.refcask.core.publish.Draft;
+import dev.refcask.core.publish.History;
+import dev.refcask.core.publish.Outcome;
+import dev.refcask.core.publish.Repositories;
+import dev.refcask.core.publish.RepositoryStateException;
+import dev.refcask.core.publish.Snapshot;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Publishes old refs anew, with the packs that they had. Settings stay as they are. */
+public final class Restorer {
+  private final Repositories repositories;
+  private final History history;
+
+  /**
+   * One restore.
+   *
+   * @param ref null for all refs and the default branch
+   * @param expectedManifest if given, the restore applies to that state and to no other
+   */
+  public record Request(
+      RepoId repo, Moment to, @Nullable String ref, @Nullable Digest expectedManifest) {}
+
+  /** The sequence that the refs came from, and what that changed. */
+  public record Restored(long from, List<Change.Edit> edits) {}
+
+  public Restorer(Repositories repositories) {
+    this.repositories = repositories;
+    history = new History(repositories);
+  }
+
+  /** Throws {@link RepositoryStateException} for what cannot be restored. */
+  public Outcome<Restored> restore(Request request, Authority authority) {
+    Snapshot past =
+        repositories.read(
+            request.repo(),
+            present -> {
+              admit(request, authority, present);
+              return repositories.snapshots().load(request.repo(), find(present, request.to()));
+            });
+    return repositories
+        .publisher()
+        .publish(request.repo(), observed -> decide(request, authority, past, observed));
+  }
+
+  private static Decision<Restored> decide(
+      Request request, Authority authority, Snapshot past, Snapshot observed) {
+    String actor = admit(request, authority, observed);
+    // Refuses a past that has been collected since it was found, or is of another incarnation.
+    Draft draft = new Draft(observed).reuseDataOf(past.manifest());
+    RestorePlan plan =
+        request.ref() == null
+            ? RestorePlan.ofAll(observed, past)
+            : RestorePlan.ofOne(observed, past, request.ref());
+    var restored = new Restored(past.sequence(), plan.edits());
+    if (plan.edits().isEmpty()) {
+      return new Decision.Keep<>(restored);
+    }
+    draft.refs(plan.refs()).head(plan.head()).packs(plan.packs());
+    return new Decision.Publish<>(
+        draft.log(new Change(actor, Change.Kind.RESTORE, plan.edits())), restored);
+  }
+
+  private static String admit(Request request, Authority authority, Snapshot observed) {
+    String actor = authority.actorFor(observed);
+    Digest present = observed.requireLive().pointer().digest();
+    if (request.expectedManifest() != null && !request.expectedManifest().equals(present)) {
+      throw new RepositoryStateException(
+          "%s has changed: its manifest is %s, not the expected one"
+              .formatted(observed.repo(), present));
+    }
+    return actor;
+  }
+
+  private Pointer find(Snapshot present, Moment moment) {
+    if (moment instanceof Moment.AtSequence(long sequence) && sequence > present.sequence()) {
+      throw new RepositoryStateException(
+          "%s has only reached sequence %d".formatted(present.repo(), present.sequence()));
+    }
+    return history
+        .ofThisLife(present)
+        .filter(
+            link ->
+                switch (moment) {
+                  case Moment.AtSequence(long sequence) -> link.sequence() == sequence;
+                  case Moment.AtTime(Instant time) ->
+                      !Housekeeping.refsSince(link.manifest()).isAfter(time);
+                })
+        .map(History.Link::pointer)
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new RepositoryStateException(
+                    "the history that is kept of %s does not reach back to %s"
+                        .formatted(present.repo(), moment)));
+  }
+}

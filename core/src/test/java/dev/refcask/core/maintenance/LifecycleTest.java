@@ -1,0 +1,194 @@
+package dev.refcask.core.maintenance;
+
+import static dev.refcask.testing.GitHost.MAIN;
+import static dev.refcask.testing.GitHost.REPO;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.refcask.core.access.AccessRefusedException;
+import dev.refcask.core.access.Role;
+import dev.refcask.core.access.Settings;
+import dev.refcask.core.access.Token;
+import dev.refcask.core.git.push.RefCommand;
+import dev.refcask.core.maintenance.collection.Collected;
+import dev.refcask.core.maintenance.lifecycle.Creation;
+import dev.refcask.core.maintenance.lifecycle.Lifecycle;
+import dev.refcask.core.maintenance.lifecycle.QuotaExceededException;
+import dev.refcask.core.manifest.Keys;
+import dev.refcask.core.manifest.RepoId;
+import dev.refcask.core.manifest.State;
+import dev.refcask.testing.FaultyStore;
+import dev.refcask.testing.RawCommit;
+import dev.refcask.testing.RawPack;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+class LifecycleTest extends MaintenanceFixture {
+  private static final RepoId OTHER = new RepoId(REPO.owner(), "other");
+  private final RawCommit commit = RawCommit.of("content");
+
+  @BeforeEach
+  void pushOnce() {
+    push(MAIN, commit);
+  }
+
+  @Test
+  void aDeletionCanBeUndoneUntilTheRetentionHasPassed() {
+    lifecycle.delete(REPO, TEST).orThrow();
+    assertThatThrownBy(host::cloneAll).isInstanceOf(AccessRefusedException.class);
+    skipDays(30);
+    assertThat(collect()).isInstanceOf(Collected.AwaitingPurge.class);
+
+    lifecycle.undelete(REPO, TEST).orThrow();
+
+    assertThat(coldHost().cloneAll()).containsAll(commit.ids());
+  }
+
+  @Test
+  void aNameUsedAgainInheritsNoObjectTokenOrHistory() throws IOException {
+    bucket.put(Keys.root(REPO) + "lfs/1/" + "a".repeat(64), new byte[1]);
+    lifecycle.delete(REPO, TEST).orThrow();
+    skipDays(31);
+    assertThat(collect()).isInstanceOf(Collected.Purged.class);
+    assertThat(keys(Keys.root(REPO)))
+        .containsExactly(Keys.manifest(REPO, host.read().pointer()), Keys.pointer(REPO));
+    assertThatThrownBy(() -> lifecycle.undelete(REPO, TEST)).hasMessageContaining("no such");
+
+    assertThat(create(lifecycle, REPO, OptionalInt.empty())).isTrue();
+
+    assertThat(host.read().settings().tokens()).isEmpty();
+    assertThatThrownBy(() -> restore(2, null)).hasMessageContaining("does not reach back");
+    host.repositories.editSettings(
+        REPO,
+        "test",
+        now -> now.edit(e -> e.tokens.add(Token.of("admin", Role.ADMIN, Instant.EPOCH, null))));
+    assertThat(host.push(RawPack.of(), new RefCommand(MAIN, null, commit.id())).getFirst())
+        .startsWith("ng ");
+  }
+
+  @Test
+  void aPurgeThatIsSlowToSweepSparesTheNextLife() {
+    String largeFile = Keys.root(REPO) + "lfs/2/" + "a".repeat(64);
+    lifecycle.delete(REPO, TEST).orThrow();
+    skipDays(31);
+    beforeNext(
+        FaultyStore.Operation.LIST,
+        Keys.root(REPO),
+        () -> {
+          push(coldHost().create(), MAIN, commit);
+          bucket.put(largeFile, new byte[1]);
+        });
+
+    collect();
+
+    assertThat(coldHost().cloneAll()).containsAll(commit.ids());
+    assertThat(keys("")).contains(largeFile);
+  }
+
+  @Test
+  void aPurgeLosesToAnUndeletionEvenIfAnotherDeletionFollows() {
+    lifecycle.delete(REPO, TEST).orThrow();
+    skipDays(31);
+    beforeNextSwap(
+        () -> {
+          var other = new Lifecycle(coldHost().repositories);
+          other.undelete(REPO, TEST).orThrow();
+          other.delete(REPO, TEST).orThrow();
+        });
+
+    assertThat(collect()).isEqualTo(new Collected.Nothing());
+    assertThat(host.read().manifest().state()).isEqualTo(State.DELETED);
+  }
+
+  @Test
+  void aPushThatLosesToADeletionIsRefusedAndLeavesNoTrace() {
+    RawCommit late = RawCommit.of("late");
+    beforeNextSwap(() -> new Lifecycle(coldHost().repositories).delete(REPO, TEST).orThrow());
+
+    assertThatThrownBy(() -> host.push(late.pack(), new RefCommand(TOPIC, null, late.id())))
+        .isInstanceOf(AccessRefusedException.class);
+    assertThat(host.refs()).containsOnlyKeys(MAIN);
+  }
+
+  @Test
+  void aPushThatBeatsADeletionIsThereAfterAnUndeletion() {
+    RawCommit early = RawCommit.of("early");
+    beforeNextSwap(() -> push(coldHost(), TOPIC, early));
+
+    lifecycle.delete(REPO, TEST).orThrow();
+    lifecycle.undelete(REPO, TEST).orThrow();
+
+    assertThat(coldHost().cloneAll()).containsAll(early.ids());
+  }
+
+  @Test
+  void aRepositoryCreatedWhileItsOwnerIsDeletedDoesNotOutliveIt() {
+    beforeNext(
+        FaultyStore.Operation.CREATE,
+        Keys.pointer(OTHER),
+        () ->
+            assertThat(new Lifecycle(coldHost().repositories).deleteOwner(REPO.owner(), "test"))
+                .containsExactly(REPO));
+
+    assertThatThrownBy(() -> create(lifecycle, OTHER, OptionalInt.empty()))
+        .hasMessageContaining("is deleted");
+
+    assertThat(host.repositories.read(OTHER).manifest().state()).isEqualTo(State.DELETED);
+    assertThatThrownBy(() -> lifecycle.undelete(REPO, TEST)).hasMessageContaining("is deleted");
+    lifecycle.undeleteOwner(REPO.owner());
+    assertThat(lifecycle.undelete(REPO, TEST).orThrow().snapshot().isLive()).isTrue();
+  }
+
+  @Test
+  void racingCreatorsInSeveralProcessesFillAQuotaExactlyAndADeletionMakesRoom() {
+    List<Lifecycle> processes = List.of(lifecycle, new Lifecycle(coldHost().repositories));
+    List<RepoId> made =
+        SideBySide.map(
+                clock,
+                IntStream.range(0, 12).boxed(),
+                n -> {
+                  var repo = new RepoId("agents", "task-" + n);
+                  try {
+                    create(processes.get(n % 2), repo, OptionalInt.of(5));
+                    return Optional.of(repo);
+                  } catch (QuotaExceededException _) {
+                    return Optional.<RepoId>empty();
+                  }
+                })
+            .flatMap(Optional::stream)
+            .toList();
+
+    assertThat(made).hasSize(5);
+    assertThat(host.repositories.names("agents")).containsExactlyInAnyOrderElementsOf(made);
+    lifecycle.delete(made.getFirst(), TEST).orThrow();
+    assertThat(create(lifecycle, new RepoId("agents", "next"), OptionalInt.of(5))).isTrue();
+  }
+
+  @Test
+  void whenItsTimeToLiveEndsARepositoryIsServedNoMoreUntilItIsUndeleted() {
+    Instant end = clock.now().plus(Duration.ofHours(1));
+    host.repositories.editSettings(REPO, "test", now -> now.edit(e -> e.expiresAt = end));
+    assertThat(lifecycle.settle(host.read(), "test").isLive()).isTrue();
+
+    skipDays(1);
+
+    assertThatThrownBy(host::cloneAll).isInstanceOf(AccessRefusedException.class);
+    assertThat(lifecycle.settle(host.read(), "test").manifest().state()).isEqualTo(State.DELETED);
+    lifecycle.undelete(REPO, TEST).orThrow();
+    assertThat(host.cloneAll()).containsAll(commit.ids());
+  }
+
+  private static boolean create(Lifecycle through, RepoId repo, OptionalInt quota) {
+    return through
+        .create(new Creation(repo, Settings.DEFAULT, "test", quota), MAIN)
+        .orThrow()
+        .answer();
+  }
+}
