@@ -1,5 +1,6 @@
 package dev.refcask.e2e;
 
+import java.util.stream.Stream;
 import static org.awaitility.Awaitility.await;
 
 import dev.refcask.core.store.StoreLocation;
@@ -15,7 +16,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
-/** {@code refcask serve} as a child process, which can be killed. It skips the probe. */
+/** {@code refcask serve} as a child process, which can be killed. */
 public final class RelayProcess implements TestRelay {
   private final Path folder;
   private final Process process;
@@ -26,14 +27,17 @@ public final class RelayProcess implements TestRelay {
     arguments.add("--cache-dir=" + cacheDir());
     arguments.addAll(flags);
     ProcessBuilder builder = Cli.process(store, arguments.toArray(String[]::new));
-    builder.environment().put("REFCASK_ADMITTED", "quoted");
     process =
         builder.redirectErrorStream(true).redirectOutput(folder.resolve("log").toFile()).start();
     Runtime.getRuntime().addShutdownHook(new Thread(process::destroyForcibly));
   }
 
-  /** Returns at once, so that several can start side by side. {@link #url} waits. */
+  /** Skips the probe. Returns at once, so that several can start side by side; {@link #url} waits. */
   public static RelayProcess start(StoreLocation store, String... flags) {
+    return startWithProbe(store, Stream.concat(Stream.of("--admitted=quoted"), Stream.of(flags)).toArray(String[]::new));
+  }
+
+  public static RelayProcess startWithProbe(StoreLocation store, String... flags) {
     try {
       return new RelayProcess(store, List.of(flags));
     } catch (IOException e) {

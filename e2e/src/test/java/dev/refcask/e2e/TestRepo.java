@@ -1,7 +1,10 @@
 package dev.refcask.e2e;
 
+import java.util.Optional;
+import java.util.stream.Stream;
 import dev.refcask.core.access.Role;
 import dev.refcask.core.access.Settings;
+import dev.refcask.core.manifest.Change;
 import dev.refcask.core.manifest.RepoId;
 import dev.refcask.core.publish.Repositories;
 import dev.refcask.core.publish.Snapshot;
@@ -24,6 +27,17 @@ public record TestRepo(Repositories repositories, RepoId id, Map<Role, String> t
     var refs = new TreeMap<String, String>();
     snapshot().refs().all().forEach((name, value) -> refs.put(name, value.id()));
     return refs;
+  }
+
+  /** How many pushes the chain of manifests records. */
+  public long pushesPublished() {
+    return Stream.iterate(
+            Optional.of(snapshot().manifest()),
+            Optional::isPresent,
+            next -> next.get().parentPointer().map(parent -> repositories.snapshots().manifest(id, parent)))
+        .flatMap(manifest -> manifest.get().changes().stream())
+        .filter(change -> change.kind() == Change.Kind.PUSH)
+        .count();
   }
 
   public void editSettings(Consumer<Settings.Editor> edit) {

@@ -1,5 +1,6 @@
 package dev.refcask.e2e;
 
+import java.net.Socket;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;
@@ -44,6 +45,24 @@ public record WireClient(String remote, String token) {
     } catch (UncheckedIOException e) {
       return new PushReport(PushReport.NO_ANSWER, List.of(), e.toString());
     }
+  }
+
+  /** A connection on which a push's headers have been sent. The caller sends the body, or not. */
+  public Socket beginPush(int bodyLength) throws IOException {
+    URI url = URI.create(remote);
+    String head =
+        String.join(
+            "\r\n",
+            "POST " + url.getPath() + "/git-receive-pack HTTP/1.1",
+            "Host: " + url.getAuthority(),
+            "Authorization: Bearer " + token,
+            "Content-Type: application/x-git-receive-pack-request",
+            "Content-Length: " + bodyLength,
+            "Connection: close",
+            "\r\n");
+    var socket = new Socket(url.getHost(), url.getPort());
+    socket.getOutputStream().write(head.getBytes(StandardCharsets.UTF_8));
+    return socket;
   }
 
   public static HttpResponse<String> get(String url) {

@@ -1,0 +1,117 @@
+package dev.refcask.e2e;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import java.util.List;
+import java.util.stream.Stream;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.provider.ValueSource;
+import dev.refcask.testing.Git;
+import dev.refcask.testing.Command;
+import dev.refcask.core.access.Role;
+/** Each kind of fetch leaves what git's own upload-pack leaves, given the same commands. */
+@ParameterizedClass(name = "protocol v{0}")
+@ValueSource(ints = {0, 2})
+class FetchFeaturesTest {
+  private static Git source;
+  private static TestRepo repo;
+
+  @TempDir Path folder;
+  @Parameter int protocol;
+
+  @BeforeAll
+  static void pushAHistory(@TempDir Path shared) {
+    source = Histories.generate(shared, 120);
+    source.ok("config", "uploadpack.allowFilter", "true");
+    source.ok("config", "uploadpack.allowAnySHA1InWant", "true");
+    repo = TestStore.shared().newRepo();
+    source.ok("push", LocalRelay.shared().remote(repo), "v50", "v50^{}:refs/heads/main");
+    source.ok("push", "--mirror", LocalRelay.shared().remote(repo));
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "--mirror",
+        "--single-branch --branch=topic/48",
+        "--depth=1",
+        "--depth=30 --no-single-branch",
+        "--depth=2 --branch=v50",
+        "--shallow-since=1700300000",
+        "--shallow-exclude=v75",
+        "--depth=1; fetch --deepen=4; fetch --deepen=25",
+        "--depth=1; fetch --depth=10",
+        "--depth=3; fetch --unshallow",
+        "--filter=blob:none --bare",
+        "--filter=blob:limit=500 --bare",
+        "--filter=tree:0 --bare",
+        "--filter=blob:none; checkout v25",
+        "--filter=tree:0 --depth=1",
+      })
+  void aCloneMatchesOneFromGitItself(String script) {
+    Git ours = run(script, remote(), "ours");
+    Git gits = run(script, source.directory().toUri().toString(), "gits");
+
+    ours.ok("fsck", "--full");
+    assertThat(Histories.refs(ours)).isEqualTo(Histories.refs(gits));
+    assertThat(ours.ok("rev-list", "--all", "--parents")).isEqualTo(gits.ok("rev-list", "--all", "--parents"));
+    assertThat(objects(ours)).isEqualTo(objects(gits));
+  }
+
+  @Test
+  void aReachableCommitCanBeFetchedById() {
+    String inner = source.revParse("main~7");
+    Git git = Protocols.speaking(protocol, Git.init(folder));
+
+    git.ok("fetch", "--depth=1", remote(), inner);
+
+    assertThat(git.ok("rev-list", "FETCH_HEAD")).isEqualTo(inner);
+  }
+
+  @Test
+  void aLongNegotiationGoesGzippedAndBringsOnlyWhatIsNew() {
+    Git git = Protocols.speaking(protocol, Histories.generate(folder, 300));
+    git.ok("fetch", "--no-tags", remote(), "v100:refs/old");
+
+    Command.Result fetch =
+        git.withEnv("GIT_TRACE_CURL", "1")
+            .withEnv("GIT_TRACE_CURL_NO_DATA", "1")
+            .run("-c", "fetch.unpackLimit=1", "fetch", "--progress", "--no-tags", remote(), "main:refs/new")
+            .orFail();
+
+    int missing = source.ok("rev-list", "--objects", "v100..main").lines().toList().size();
+    assertThat(fetch.stderr()).contains("Content-Encoding: gzip", "(%d/%d)".formatted(missing, missing));
+    assertThat(git.revParse("refs/new")).isEqualTo(source.revParse("main"));
+  }
+
+  @Test
+  void theListingEqualsGitsOwnAndComesInTheVersionAskedFor() {
+    Git git = Protocols.speaking(protocol, source).withEnv("GIT_TRACE_PACKET", "1");
+
+    Command.Result listing = git.run("ls-remote", "--symref", remote());
+
+    assertThat(listing.text()).isEqualTo(source.ok("ls-remote", "--symref", "."));
+    assertThat(listing.stderr().contains("< version 2")).isEqualTo(protocol == 2);
+  }
+
+  private String remote() {
+    return LocalRelay.shared().remote(repo, Role.READER);
+  }
+
+  /** The options of a clone, then commands to run in it. */
+  private Git run(String script, String remote, String name) {
+    List<String[]> steps = Stream.of(script.split("; ", -1)).map(step -> step.split(" ", -1)).toList();
+    Git clone = Protocols.speaking(protocol, Git.in(folder)).cloneInto(Path.of(name), remote, steps.getFirst());
+    steps.stream().skip(1).forEach(clone::ok);
+    return clone;
+  }
+
+  private static String objects(Git git) {
+    return git.ok("cat-file", "--batch-all-objects", "--batch-check");
+  }
+}

@@ -1,0 +1,165 @@
+package dev.refcask.e2e;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.Base64;
+import java.util.stream.Stream;
+import java.util.zip.GZIPOutputStream;
+import java.nio.file.Path;
+import java.io.IOException;
+import java.io.ByteArrayOutputStream;
+import java.net.http.HttpResponse;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.CsvSource;
+import dev.refcask.testing.Git;
+import dev.refcask.core.access.Role;
+import dev.refcask.core.access.Token;
+class SmartHttpTest {
+  private static final String ADVERTISEMENT = "/info/refs?service=git-upload-pack";
+
+  @TempDir Path folder;
+  private final TestRelay relay = LocalRelay.shared();
+  private final TestRepo repo = TestStore.shared().newRepo();
+
+  @ParameterizedTest
+  @ValueSource(strings = {"/git/O/N", "/git/O/N/", "/git/O/N.git/", "//git//O//N.git//", "/git/O/N/.git"})
+  void everySpellingOfTheUrlIsServedWithoutARedirect(String spelling) {
+    String path = spelling.replace("N", repo.id().name()).replace("O", repo.id().owner());
+    String remote = "http://x:" + repo.token(Role.WRITER) + "@" + relay.url().getAuthority() + path;
+    Git git = Git.init(folder.resolve("work"));
+    String commit = git.commit("file", "content");
+
+    git.ok("-c", "http.followRedirects=false", "push", remote, "main");
+
+    assertThat(git.cloneInto(folder.resolve("clone"), remote, "-c", "http.followRedirects=false").revParse("HEAD")).isEqualTo(commit);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          Bearer | TOKEN                | 200
+          bearer | TOKEN                | 200
+          Basic  | anyone:TOKEN         | 200
+          Basic  | :TOKEN               | 200
+          Basic  | TOKEN:               | 200
+          Basic  | TOKEN:x-oauth-basic  | 200
+          Basic  | 'ci: TOKEN '         | 200
+          Basic  | alice:               | 401
+          Digest | TOKEN                | 401
+          Basic  | alice:rck_wrong      | 404
+          """)
+  void aTokenIsReadHoweverClientsSendIt(String scheme, String credentials, int status) {
+    String value = credentials.replace("TOKEN", repo.token(Role.READER));
+    String sent = scheme.equals("Basic") ? Base64.getEncoder().encodeToString(value.getBytes(UTF_8)) : value;
+
+    var response = WireClient.send(relay.client(repo).request(ADVERTISEMENT).setHeader("Authorization", scheme + " " + sent));
+
+    assertThat(response.statusCode()).isEqualTo(status);
+  }
+
+  @Test
+  void aStrangerCannotTellAPrivateRepositoryFromNone() {
+    String missing = relay.url() + "/git/team/missing.git";
+    String stranger = Token.newSecret();
+
+    var anonymous = WireClient.get(relay.anonymousRemote(repo) + ADVERTISEMENT);
+    var wrongToken = new WireClient(relay.anonymousRemote(repo), stranger).advertisement();
+
+    assertThat(anonymous.headers().firstValue("WWW-Authenticate").orElseThrow()).contains("Basic");
+    assertThat(summary(anonymous)).startsWith("401").isEqualTo(summary(WireClient.get(missing + ADVERTISEMENT)));
+    assertThat(summary(wrongToken)).startsWith("404").isEqualTo(summary(new WireClient(missing, stranger).advertisement()));
+  }
+
+  @Test
+  void gitPrintsWhyARoleIsRefused() {
+    Git git = Git.init(folder);
+    git.commit("file", "content");
+
+    assertThat(git.run("push", relay.remote(repo, Role.READER), "main").stderr()).contains("remote: ", "reader", "403");
+    assertThat(git.run("ls-remote", relay.remote(repo, Role.MAINTAINER)).stderr()).contains("remote: ", "maintainer", "403");
+    assertThat(repo.refs()).isEmpty();
+  }
+
+  @Test
+  void gitsFourByteProbeIsAuthenticatedLikeThePushThatFollows() {
+    repo.editSettings(settings -> settings.publicRead = true);
+    byte[] probe = "0000".getBytes(UTF_8);
+
+    assertThat(Stream.of("", repo.token(Role.READER), repo.token(Role.WRITER))
+            .map(token -> new WireClient(relay.anonymousRemote(repo), token).post("git-receive-pack", probe))
+            .map(request -> WireClient.send(request).statusCode()))
+        .containsExactly(401, 403, 200);
+    assertThat(WireClient.send(relay.client(repo).post("git-upload-pack", probe).header("Git-Protocol", "version=2")).statusCode()).isEqualTo(200);
+  }
+
+  @Test
+  void aLargePushToAPublicRepositoryGetsItsPasswordFromACredentialHelper() {
+    repo.editSettings(settings -> settings.publicRead = true);
+    Git git = Git.init(folder.resolve("work"));
+    String commit = git.commit("large", Histories.noise(2 << 20));
+    git.ok("config", "credential.helper", "!f() { echo password=" + repo.token(Role.WRITER) + "; }; f");
+
+    git.ok("push", relay.anonymousRemote(repo).replace("://", "://alice@"), "main");
+
+    assertThat(git.cloneInto(folder.resolve("clone"), relay.anonymousRemote(repo)).revParse("HEAD")).isEqualTo(commit);
+  }
+
+  @Test
+  void aRevokedTokenIsRefusedOnItsNextRequest() {
+    WireClient client = relay.client(repo);
+    assertThat(client.push(Push.creating("refs/heads/a", TestCommit.of("a"))).status()).isEqualTo(200);
+
+    repo.editSettings(settings -> settings.tokens.clear());
+
+    assertThat(client.push(Push.creating("refs/heads/b", TestCommit.of("b"))).status()).isEqualTo(404);
+    assertThat(client.advertisement().statusCode()).isEqualTo(404);
+    assertThat(repo.refs()).containsOnlyKeys("refs/heads/a");
+  }
+
+  @Test
+  void aGzippedPushLands() throws IOException {
+    TestCommit commit = TestCommit.of("content");
+    var packed = new ByteArrayOutputStream();
+    try (var gzip = new GZIPOutputStream(packed)) {
+      gzip.write(Push.creating("refs/heads/main", commit).bytes());
+    }
+
+    var response = WireClient.send(relay.client(repo).post("git-receive-pack", packed.toByteArray()).header("Content-Encoding", "gzip"));
+
+    assertThat(response.body()).contains("ok refs/heads/main");
+    assertThat(repo.refs()).containsValue(commit.id());
+  }
+
+  @Test
+  void aPushThatABrowsersFormCouldSendIsRefused() {
+    byte[] push = Push.creating("refs/heads/main", TestCommit.of("content")).bytes();
+
+    var response = WireClient.send(relay.client(repo).post("git-receive-pack", push).setHeader("Content-Type", "text/plain"));
+
+    assertThat(response.statusCode()).isEqualTo(415);
+    assertThat(repo.refs()).isEmpty();
+  }
+
+  @Test
+  void theDumbProtocolAndAnImpossibleNameAreRefusedInOnePlainLine() {
+    var dumb = WireClient.send(relay.client(repo).request("/info/refs"));
+    var name = WireClient.get(relay.url() + "/git/team/a%0Ab%1B%5B2J" + ADVERTISEMENT);
+
+    assertThat(summary(dumb)).startsWith("403").contains("smart protocol");
+    assertThat(summary(name)).matches("404 invalid repository name \\P{Cc}*\n");
+  }
+
+  @Test
+  void noProxyMayKeepAListing() {
+    assertThat(relay.client(repo).advertisement().headers().firstValue("Cache-Control")).hasValue("no-store");
+  }
+
+  private static String summary(HttpResponse<String> response) {
+    return response.statusCode() + " " + response.body();
+  }
+}
