@@ -21,11 +21,7 @@ final class LogLine extends LayoutBase<ILoggingEvent> {
   @Override
   public String doLayout(ILoggingEvent event) {
     ObjectNode fields = fields(event);
-    return switch (format) {
-          case JSON -> fields.toString();
-          case TEXT -> Text.printable(pairs(fields));
-        }
-        + "\n";
+    return Text.printable(format == Logging.Format.JSON ? fields.toString() : pairs(fields)) + "\n";
   }
 
   private static ObjectNode fields(ILoggingEvent event) {

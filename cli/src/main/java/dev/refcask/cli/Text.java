@@ -4,6 +4,7 @@ import java.io.PrintWriter;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** Prints what users wrote, without letting it start a line or steer a terminal. */
 final class Text {
@@ -11,11 +12,15 @@ final class Text {
 
   private Text() {}
 
+  /** The escapes are JSON's, so JSON stays valid. */
   static String printable(String text) {
     return NOT_TEXT
         .matcher(text)
-        .replaceAll(
-            found -> Matcher.quoteReplacement("\\u%04x".formatted(found.group().codePointAt(0))));
+        .replaceAll(found -> Matcher.quoteReplacement(escape(found.group())));
+  }
+
+  private static String escape(String text) {
+    return text.chars().mapToObj("\\u%04x"::formatted).collect(Collectors.joining());
   }
 
   /** Aligned columns. Every row has the same number of cells. */

@@ -1,14 +1,16 @@
 package dev.refcask.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.AutoClose;
+
+import dev.refcask.core.store.StoreLocation;
 import dev.refcask.testing.Command;
 import dev.refcask.testing.Fault;
-import dev.refcask.testing.StoreProxy;
-import dev.refcask.testing.S3Server;
 import dev.refcask.testing.Http;
-import dev.refcask.core.store.StoreLocation;
+import dev.refcask.testing.S3Server;
+import dev.refcask.testing.StoreProxy;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
 /** The commands, as processes, on buckets that are not quite Amazon's. */
 class AdmissionTest {
   @AutoClose private final TestStore store = new TestStore();
@@ -18,24 +20,39 @@ class AdmissionTest {
   @Test
   void aStoreThatWantsUnquotedEtagsIsWrittenWithThem() {
     proxy
-        .always(request -> request.is("PUT") && request.headers().getOrDefault("If-Match", "").contains("\""), Fault.answer(412))
+        .always(
+            request ->
+                request.is("PUT") && request.headers().getOrDefault("If-Match", "").contains("\""),
+            Fault.answer(412))
         .always(Http.Request::isConditionalWrite, Fault.inTurn());
     TestRepo repo = store.newRepo();
 
     try (var relay = RelayProcess.startWithProbe(location)) {
-      String token = Cli.run(location, "token", "create", repo.id().toString(), "--role=writer").text();
+      String token =
+          Cli.run(location, "token", "create", repo.id().toString(), "--role=writer").text();
       var client = new WireClient(relay.anonymousRemote(repo), token);
 
-      assertThat(client.push(Push.creating("refs/heads/main", TestCommit.of("a"))).saysOk("refs/heads/main")).isTrue();
+      assertThat(
+              client
+                  .push(Push.creating("refs/heads/main", TestCommit.of("a")))
+                  .saysOk("refs/heads/main"))
+          .isTrue();
     }
   }
 
   @Test
   void aStoreThatIgnoresConditionsIsNeitherServedNorWrittenTo() {
-    proxy.always(request -> request.has("If-Match"), (request, s3) -> s3.send(request.with("If-Match", null)));
+    proxy.always(
+        request -> request.has("If-Match"),
+        (request, s3) -> s3.send(request.with("If-Match", null)));
 
     for (Command.Result result :
-        AtOnce.run(2, n -> n == 0 ? Cli.run(location, "serve", "--listen=0") : Cli.run(location, "repo", "create", "team/new"))) {
+        AtOnce.run(
+            2,
+            n ->
+                n == 0
+                    ? Cli.run(location, "serve", "--listen=0")
+                    : Cli.run(location, "repo", "create", "team/new"))) {
       assertThat(result.exitCode()).isEqualTo(1);
       assertThat(result.stdout()).isEmpty();
       assertThat(result.stderr()).hasLineCount(1).contains("rejected", "if-match");

@@ -1,10 +1,10 @@
 package dev.refcask.e2e;
 
 import java.util.List;
-import java.util.stream.IntStream;
-import java.util.function.IntFunction;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.IntFunction;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 
 /** Runs clients side by side. */
 public final class AtOnce {

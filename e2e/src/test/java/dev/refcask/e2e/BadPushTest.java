@@ -1,29 +1,31 @@
 package dev.refcask.e2e;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Named.named;
-import java.util.List;
-import java.util.Arrays;
-import java.util.stream.Stream;
-import java.nio.file.Path;
-import java.nio.file.Files;
-import java.time.Duration;
+
+import dev.refcask.testing.Command;
+import dev.refcask.testing.Git;
+import dev.refcask.testing.Logs;
 import java.io.IOException;
 import java.net.Socket;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Named;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Named;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 import org.junit.jupiter.params.provider.MethodSource;
-import dev.refcask.testing.Git;
-import dev.refcask.testing.Command;
-import dev.refcask.testing.Logs;
+import org.junit.jupiter.params.provider.ValueSource;
+
 /** A bad push changes nothing, leaves no file behind, and is given a reason. */
 class BadPushTest {
   private static final String MAIN = "refs/heads/main";
@@ -44,10 +46,15 @@ class BadPushTest {
 
   @AfterEach
   void nothingChangedOrWasLeftOrWasLoggedAsOurError() {
-    await().atMost(Duration.ofMinutes(1)).ignoreExceptions().untilAsserted(() -> {
-      assertThat(WireClient.get(relay.adminUrl() + "/metrics").body()).contains("refcask_http_active_requests 0.0");
-      assertThat(temporaryFiles()).isEmpty();
-    });
+    await()
+        .atMost(Duration.ofMinutes(1))
+        .ignoreExceptions()
+        .untilAsserted(
+            () -> {
+              assertThat(WireClient.get(relay.adminUrl() + "/metrics").body())
+                  .contains("refcask_http_active_requests 0.0");
+              assertThat(temporaryFiles()).isEmpty();
+            });
     assertThat(repo.snapshot().sequence()).isEqualTo(1);
     assertThat(logs.problems()).isEmpty();
   }
@@ -76,11 +83,23 @@ class BadPushTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"main", "HEAD", "refs/heads/a..b", "refs/heads/a.lock", "refs/heads/", "refs/heads/a\\b", "refs/heads/../../x", "refs/heads/a\u001b[2J"})
+  @ValueSource(
+      strings = {
+        "main",
+        "HEAD",
+        "refs/heads/a..b",
+        "refs/heads/a.lock",
+        "refs/heads/",
+        "refs/heads/a\\b",
+        "refs/heads/../../x",
+        "refs/heads/a\u001b[2J"
+      })
   void anIllegalRefNameIsRefused(String name) {
     PushReport report = client.push(Push.creating(name, TestCommit.of("content")));
 
-    assertThat(report.lines() + report.messages()).contains("ref name").doesNotContain("ok " + name);
+    assertThat(report.lines() + report.messages())
+        .contains("ref name")
+        .doesNotContain("ok " + name);
   }
 
   @Test
@@ -100,7 +119,8 @@ class BadPushTest {
   @Test
   void aBodyThatIsNotGitsProtocolIsABadRequest() {
     for (String service : List.of("git-receive-pack", "git-upload-pack")) {
-      assertThat(WireClient.send(client.post(service, "hello".getBytes(UTF_8))).statusCode()).isEqualTo(400);
+      assertThat(WireClient.send(client.post(service, "hello".getBytes(UTF_8))).statusCode())
+          .isEqualTo(400);
     }
   }
 
@@ -117,7 +137,9 @@ class BadPushTest {
 
   private static List<Path> temporaryFiles() throws IOException {
     try (Stream<Path> files = Files.walk(relay.cacheDir())) {
-      return files.filter(file -> Files.isRegularFile(file) && !file.toString().endsWith(".lock")).toList();
+      return files
+          .filter(file -> Files.isRegularFile(file) && !file.toString().endsWith(".lock"))
+          .toList();
     }
   }
 

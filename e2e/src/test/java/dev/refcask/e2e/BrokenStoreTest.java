@@ -1,23 +1,25 @@
 package dev.refcask.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import java.util.List;
-import java.nio.file.Path;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
-import dev.refcask.testing.Git;
-import dev.refcask.testing.Command;
-import dev.refcask.testing.StoreProxy;
-import dev.refcask.testing.S3Server;
-import dev.refcask.testing.Logs;
+
 import dev.refcask.core.manifest.Keys;
 import dev.refcask.core.publish.Snapshot;
 import dev.refcask.core.store.ObjectStore;
+import dev.refcask.testing.Command;
+import dev.refcask.testing.Git;
+import dev.refcask.testing.Logs;
+import dev.refcask.testing.S3Server;
+import dev.refcask.testing.StoreProxy;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
 /** A store that is down or damaged gives a 5xx and a log line with the key; never a 404. */
 class BrokenStoreTest {
   @AutoClose private static TestStore store;
@@ -48,7 +50,8 @@ class BrokenStoreTest {
 
   @BeforeEach
   void pushACommit() {
-    PushReport report = writer.client(repo).push(Push.creating("refs/heads/main", TestCommit.of("content")));
+    PushReport report =
+        writer.client(repo).push(Push.creating("refs/heads/main", TestCommit.of("content")));
     assertThat(report.saysOk("refs/heads/main")).isTrue();
   }
 
@@ -57,7 +60,10 @@ class BrokenStoreTest {
     assertThat(reader.client(repo).advertisement().statusCode()).isEqualTo(200);
     proxy.goAway();
     try {
-      var push = AtOnce.start(() -> reader.client(repo).push(Push.creating("refs/heads/new", TestCommit.of("new"))));
+      var push =
+          AtOnce.start(
+              () ->
+                  reader.client(repo).push(Push.creating("refs/heads/new", TestCommit.of("new"))));
       Command.Result clone = assertCloneFails(Keys.pointer(repo.id()));
 
       assertThat(clone.stderr()).contains("remote: the store failed");
@@ -66,7 +72,8 @@ class BrokenStoreTest {
       proxy.comeBack();
     }
 
-    assertThat(Histories.refs(Histories.checkedMirror(reader.remote(repo), folder))).containsOnlyKeys("refs/heads/main");
+    assertThat(Histories.refs(Histories.checkedMirror(reader.remote(repo), folder)))
+        .containsOnlyKeys("refs/heads/main");
   }
 
   @ParameterizedTest

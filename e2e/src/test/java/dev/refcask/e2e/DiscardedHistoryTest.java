@@ -1,15 +1,17 @@
 package dev.refcask.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.refcask.core.maintenance.Compactor;
+import dev.refcask.testing.Git;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.CsvSource;
-import dev.refcask.testing.Git;
-import dev.refcask.core.maintenance.Compactor;
+
 @ParameterizedClass(name = "protocol v{0}, repacked before the force push: {1}")
 @CsvSource({"0, false", "0, true", "2, false", "2, true"})
 record DiscardedHistoryTest(int protocol, boolean repacked) {
@@ -39,7 +41,11 @@ record DiscardedHistoryTest(int protocol, boolean repacked) {
     PushReport report = admin.push(byId.pack(GitObject.pack()));
     assertThat(report.saysNg("refs/heads/back")).isTrue();
     assertThat(report.saysNg("refs/tags/blob")).isTrue();
-    assertThat(admin.push(Push.creating("refs/heads/child", TestCommit.of("child", secret))).saysNg("refs/heads/child")).isTrue();
+    assertThat(
+            admin
+                .push(Push.creating("refs/heads/child", TestCommit.of("child", secret)))
+                .saysNg("refs/heads/child"))
+        .isTrue();
     assertThat(repo.refs()).isEqualTo(Map.of("refs/heads/main", base));
 
     author.ok("push", relay.remote(repo), "main");

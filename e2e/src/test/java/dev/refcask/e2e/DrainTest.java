@@ -1,21 +1,23 @@
 package dev.refcask.e2e;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.concurrent.TimeUnit;
-import java.nio.file.Path;
-import java.nio.file.Files;
-import java.time.Duration;
+
+import dev.refcask.core.access.Role;
+import dev.refcask.testing.Fault;
+import dev.refcask.testing.Git;
+import dev.refcask.testing.S3Server;
+import dev.refcask.testing.StoreProxy;
 import java.net.Socket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import dev.refcask.testing.Git;
-import dev.refcask.testing.Fault;
-import dev.refcask.testing.StoreProxy;
-import dev.refcask.testing.S3Server;
-import dev.refcask.core.access.Role;
+
 class DrainTest {
   @Test
   void sigtermFailsNoPushInFlight(@TempDir Path folder) throws Exception {
@@ -24,17 +26,25 @@ class DrainTest {
     git.commit("file", "content");
     // Git runs this hook between the advertisement and the request that brings the pack.
     Path hook = Files.createDirectories(folder.resolve(".git/hooks")).resolve("pre-push");
-    Files.writeString(hook, "#!/bin/sh\ntouch announced\nwhile [ -f announced ]; do sleep 0.05; done\n");
+    Files.writeString(
+        hook, "#!/bin/sh\ntouch announced\nwhile [ -f announced ]; do sleep 0.05; done\n");
     assertThat(hook.toFile().setExecutable(true)).isTrue();
     byte[] upload = Push.creating("refs/heads/uploading", TestCommit.of("uploading")).bytes();
     var swap = new Fault.Hold();
 
     try (var proxy = new StoreProxy(S3Server.shared()).once(StoreRequests.SWAP, swap);
-        var relay = RelayProcess.start(proxy.inFrontOf(TestStore.shared().location()), "--log-format=json");
+        var relay =
+            RelayProcess.start(
+                proxy.inFrontOf(TestStore.shared().location()), "--log-format=json");
         Socket uploading = relay.client(repo).beginPush(upload.length)) {
       uploading.getOutputStream().write(upload, 0, upload.length - 10);
       var announced = AtOnce.start(() -> git.run("push", relay.remote(repo), "main"));
-      var swapping = AtOnce.start(() -> relay.client(repo).push(Push.creating("refs/heads/swapping", TestCommit.of("swapping"))));
+      var swapping =
+          AtOnce.start(
+              () ->
+                  relay
+                      .client(repo)
+                      .push(Push.creating("refs/heads/swapping", TestCommit.of("swapping"))));
       swap.awaitArrival();
       await().atMost(Duration.ofMinutes(1)).until(() -> Files.exists(folder.resolve("announced")));
 
@@ -45,13 +55,15 @@ class DrainTest {
           .atMost(Duration.ofMinutes(1))
           .until(() -> WireClient.get(relay.adminUrl() + "/readyz").statusCode() == 503);
       assertThat(WireClient.get(relay.adminUrl() + "/healthz").statusCode()).isEqualTo(200);
-      assertThatThrownBy(() -> new Socket(relay.url().getHost(), relay.url().getPort()).close()).hasMessageContaining("refused");
+      assertThatThrownBy(() -> new Socket(relay.url().getHost(), relay.url().getPort()).close())
+          .hasMessageContaining("refused");
       swap.release();
       uploading.getOutputStream().write(upload, upload.length - 10, 10);
       Files.delete(folder.resolve("announced"));
 
       assertThat(swapping.join().saysOk("refs/heads/swapping")).isTrue();
-      assertThat(new String(uploading.getInputStream().readAllBytes(), UTF_8)).contains("ok refs/heads/uploading");
+      assertThat(new String(uploading.getInputStream().readAllBytes(), UTF_8))
+          .contains("ok refs/heads/uploading");
       announced.join().orFail();
       assertThat(relay.process().waitFor(2, TimeUnit.MINUTES)).isTrue();
       assertThat(repo.refs()).hasSize(3);

@@ -1,19 +1,21 @@
 package dev.refcask.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.refcask.core.access.Role;
+import dev.refcask.testing.Command;
+import dev.refcask.testing.Git;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
-import java.nio.file.Path;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import dev.refcask.testing.Git;
-import dev.refcask.testing.Command;
-import dev.refcask.core.access.Role;
+
 /** Each kind of fetch leaves what git's own upload-pack leaves, given the same commands. */
 @ParameterizedClass(name = "protocol v{0}")
 @ValueSource(ints = {0, 2})
@@ -44,9 +46,10 @@ class FetchFeaturesTest {
         "--depth=2 --branch=v50",
         "--shallow-since=1700300000",
         "--shallow-exclude=v75",
-        "--depth=1; fetch --deepen=4; fetch --deepen=25",
+        // Over HTTP and version 0, git follows the tags of deepened history only in its next fetch.
+        "--depth=1; fetch --deepen=4; fetch --deepen=25; fetch",
         "--depth=1; fetch --depth=10",
-        "--depth=3; fetch --unshallow",
+        "--depth=3; fetch --unshallow; fetch",
         "--filter=blob:none --bare",
         "--filter=blob:limit=500 --bare",
         "--filter=tree:0 --bare",
@@ -59,7 +62,8 @@ class FetchFeaturesTest {
 
     ours.ok("fsck", "--full");
     assertThat(Histories.refs(ours)).isEqualTo(Histories.refs(gits));
-    assertThat(ours.ok("rev-list", "--all", "--parents")).isEqualTo(gits.ok("rev-list", "--all", "--parents"));
+    assertThat(ours.ok("rev-list", "--all", "--parents"))
+        .isEqualTo(gits.ok("rev-list", "--all", "--parents"));
     assertThat(objects(ours)).isEqualTo(objects(gits));
   }
 
@@ -81,11 +85,19 @@ class FetchFeaturesTest {
     Command.Result fetch =
         git.withEnv("GIT_TRACE_CURL", "1")
             .withEnv("GIT_TRACE_CURL_NO_DATA", "1")
-            .run("-c", "fetch.unpackLimit=1", "fetch", "--progress", "--no-tags", remote(), "main:refs/new")
+            .run(
+                "-c",
+                "fetch.unpackLimit=1",
+                "fetch",
+                "--progress",
+                "--no-tags",
+                remote(),
+                "main:refs/new")
             .orFail();
 
     int missing = source.ok("rev-list", "--objects", "v100..main").lines().toList().size();
-    assertThat(fetch.stderr()).contains("Content-Encoding: gzip", "(%d/%d)".formatted(missing, missing));
+    assertThat(fetch.stderr())
+        .contains("Content-Encoding: gzip", "(%d/%d)".formatted(missing, missing));
     assertThat(git.revParse("refs/new")).isEqualTo(source.revParse("main"));
   }
 
@@ -105,8 +117,11 @@ class FetchFeaturesTest {
 
   /** The options of a clone, then commands to run in it. */
   private Git run(String script, String remote, String name) {
-    List<String[]> steps = Stream.of(script.split("; ", -1)).map(step -> step.split(" ", -1)).toList();
-    Git clone = Protocols.speaking(protocol, Git.in(folder)).cloneInto(Path.of(name), remote, steps.getFirst());
+    List<String[]> steps =
+        Stream.of(script.split("; ", -1)).map(step -> step.split(" ", -1)).toList();
+    Git clone =
+        Protocols.speaking(protocol, Git.in(folder))
+            .cloneInto(Path.of(name), remote, steps.getFirst());
     steps.stream().skip(1).forEach(clone::ok);
     return clone;
   }

@@ -1,13 +1,15 @@
 package dev.refcask.e2e;
 
-import static org.assertj.core.api.Assertions.assertThat;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.refcask.testing.Git;
+import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Random;
-import java.util.HashMap;
 import java.util.stream.Collectors;
-import java.nio.file.Path;
-import dev.refcask.testing.Git;
+
 /** Seeded histories, and ways to compare them. */
 public final class Histories {
   private static final int FILES = 40;
@@ -33,7 +35,8 @@ public final class Histories {
       int file = random.nextInt(FILES);
       String path = "dir%d/file%d.txt".formatted(file % 5, file);
       String lines = random.longs(8).mapToObj(line -> line + "\n").collect(Collectors.joining());
-      script.append("M 100644 inline " + path + "\n" + data(files.merge(path, lines, String::concat)));
+      script.append(
+          "M 100644 inline " + path + "\n" + data(files.merge(path, lines, String::concat)));
       if (n % 25 == 0) {
         script.append("tag v%d\nfrom :%d\ntagger %s\n%s".formatted(n, n, person, data("Release")));
       }

@@ -2,18 +2,20 @@ package dev.refcask.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
+
+import dev.refcask.testing.Command;
+import dev.refcask.testing.Git;
+import dev.refcask.testing.Http;
+import dev.refcask.testing.S3Server;
+import dev.refcask.testing.StoreProxy;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.Map;
 import java.util.function.Predicate;
-import java.nio.file.Path;
-import java.io.IOException;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
-import dev.refcask.testing.Git;
-import dev.refcask.testing.Command;
-import dev.refcask.testing.StoreProxy;
-import dev.refcask.testing.S3Server;
-import dev.refcask.testing.Http;
+
 /** A relay that is killed in the middle of a push tells its client nothing, and breaks nothing. */
 class KilledRelayTest {
   private static final String MAIN = "refs/heads/main";

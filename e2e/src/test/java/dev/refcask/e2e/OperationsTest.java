@@ -1,22 +1,27 @@
 package dev.refcask.e2e;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.nio.file.Path;
-import java.io.IOException;
-import java.net.URI;
-import java.net.InetSocketAddress;
+
 import com.sun.net.httpserver.HttpServer;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
-import dev.refcask.testing.Git;
-import dev.refcask.testing.Command;
-import dev.refcask.testing.Logs;
 import dev.refcask.core.access.Role;
 import dev.refcask.core.store.StoreLocation;
 import dev.refcask.relay.RelayConfig;
+import dev.refcask.testing.Command;
+import dev.refcask.testing.Git;
+import dev.refcask.testing.Logs;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
 class OperationsTest {
   private static final String MAIN = "refs/heads/main";
 
@@ -31,30 +36,35 @@ class OperationsTest {
       client.push(Push.creating(MAIN, TestCommit.of("lands")));
       client.push(Push.creating(MAIN, TestCommit.of("is refused")));
       client.push(Push.creating("refs/heads/bad", TestCommit.of("bad")).pack(new byte[40]));
-      LocalRelay.shared().client(repo).push(Push.creating("refs/heads/other", TestCommit.of("other")));
+      LocalRelay.shared()
+          .client(repo)
+          .push(Push.creating("refs/heads/other", TestCommit.of("other")));
       client.push(Push.creating("refs/heads/stale", TestCommit.of("loses a swap, then lands")));
       WireClient.get(relay.url() + "/made-up");
 
-      await().untilAsserted(() ->
-          assertThat(WireClient.get(relay.adminUrl() + "/metrics").body())
-              .contains(
-                  "refcask_pushes_total{outcome=\"ok\"} 2.0",
-                  "refcask_pushes_total{outcome=\"refused\"} 1.0",
-                  "refcask_pushes_total{outcome=\"bad_pack\"} 1.0",
-                  "refcask_changes_total{kind=\"push\"} 2.0",
-                  "refcask_push_batch_size_count 2",
-                  "refcask_swaps_lost_total 1.0",
-                  "operation=\"replace\",outcome=\"precondition_failed\"} 1",
-                  "route=\"/git/{owner}/{name}/git-receive-pack\",status=\"200\"} 4",
-                  "refcask_cache_limit_bytes ")
-              .doesNotContain(repo.id().name(), "made-up"));
+      await()
+          .untilAsserted(
+              () ->
+                  assertThat(WireClient.get(relay.adminUrl() + "/metrics").body())
+                      .contains(
+                          "refcask_pushes_total{outcome=\"ok\"} 2.0",
+                          "refcask_pushes_total{outcome=\"refused\"} 1.0",
+                          "refcask_pushes_total{outcome=\"bad_pack\"} 1.0",
+                          "refcask_changes_total{kind=\"push\"} 2.0",
+                          "refcask_push_batch_size_count 2",
+                          "refcask_swaps_lost_total 1.0",
+                          "operation=\"replace\",outcome=\"precondition_failed\"} 1",
+                          "route=\"/git/{owner}/{name}/git-receive-pack\",status=\"200\"} 4",
+                          "refcask_cache_limit_bytes ")
+                      .doesNotContain(repo.id().name(), "made-up"));
     }
   }
 
   @Test
   void aPushAndItsStoreCallsJoinTheCallersTrace() throws IOException {
     var exported = new CopyOnWriteArrayList<String>();
-    HttpServer collector = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
+    HttpServer collector =
+        HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
     collector.createContext(
         "/v1/traces",
         exchange -> {
@@ -65,11 +75,12 @@ class OperationsTest {
     collector.start();
     URI endpoint = URI.create("http://127.0.0.1:" + collector.getAddress().getPort());
     // Trace ids travel as bytes; these spell a word.
-    String traceparent = "00-" + "74726163652121".repeat(2) + "00000001-0000000000000001-01";
+    String traceparent = "00-" + "74726163652121".repeat(2) + "0001-0000000000000001-01";
 
     try (var relay = LocalRelay.start(store, config -> config.otlpEndpoint = endpoint)) {
       byte[] push = Push.creating(MAIN, TestCommit.of("traced")).bytes();
-      WireClient.send(relay.client(repo).post("git-receive-pack", push).header("traceparent", traceparent));
+      WireClient.send(
+          relay.client(repo).post("git-receive-pack", push).header("traceparent", traceparent));
     } finally {
       collector.stop(0);
     }
@@ -81,21 +92,39 @@ class OperationsTest {
   }
 
   @Test
-  void gitPushesAndClonesOverTls() {
-    Path certificate = folder.resolve("tls.crt");
-    Path key = folder.resolve("tls.key");
-    String request = "openssl req -x509 -newkey rsa:2048 -nodes -days 1 -subj /CN=relay -addext subjectAltName=IP:127.0.0.1 -keyout tls.key -out tls.crt";
-    Command.run(new ProcessBuilder(request.split(" ", -1)).directory(folder.toFile())).orFail();
-    Git git = Git.init(folder.resolve("work")).withEnv("GIT_SSL_CAINFO", certificate.toString());
+  void gitWorksOverTlsOnlyAndARenewedCertificateNeedsNoRestart() throws IOException {
+    var tls = new RelayConfig.Tls(folder.resolve("tls.crt"), folder.resolve("tls.key"));
+    issueCertificate("genpkey -algorithm RSA");
+    Git git =
+        Git.init(folder.resolve("work"))
+            .withEnv("GIT_SSL_CAINFO", tls.certificateChain().toString());
     String commit = git.commit("large", Histories.noise(2 << 20));
 
-    try (var logs = new Logs(); var relay = LocalRelay.start(store, config -> config.tls = new RelayConfig.Tls(certificate, key))) {
-      git.ok("push", relay.remote(repo), "main");
-
+    try (var logs = new Logs();
+        var relay = LocalRelay.start(store, config -> config.tls = tls)) {
       assertThat(relay.remote(repo)).startsWith("https://");
-      assertThat(git.cloneInto(folder.resolve("clone"), relay.remote(repo)).revParse("HEAD")).isEqualTo(commit);
-      assertThat(git.run("ls-remote", relay.remote(repo).replace("https:", "http:")).succeeded()).isFalse();
+      git.ok("push", relay.remote(repo), "main");
+      assertThat(git.run("ls-remote", relay.remote(repo).replace("https:", "http:")).succeeded())
+          .isFalse();
+
+      issueCertificate("ecparam -name prime256v1 -genkey");
+      assertThat(git.cloneInto(folder.resolve("clone"), relay.remote(repo)).revParse("HEAD"))
+          .isEqualTo(commit);
       assertThat(logs.problems()).isEmpty();
+
+      Files.writeString(tls.privateKey(), "half written");
+      assertThat(git.ok("ls-remote", relay.remote(repo))).contains(commit);
+      assertThat(logs.problems())
+          .anyMatch(line -> line.contains("keeping the earlier certificate"));
+    }
+  }
+
+  private void issueCertificate(String makeKey) {
+    for (String command :
+        List.of(
+            "openssl " + makeKey + " -out tls.key",
+            "openssl req -x509 -key tls.key -subj /CN=relay -addext subjectAltName=IP:127.0.0.1 -out tls.crt")) {
+      Command.run(new ProcessBuilder(command.split(" ", -1)).directory(folder.toFile())).orFail();
     }
   }
 }

@@ -1,6 +1,7 @@
 package dev.refcask.e2e;
 
 import dev.refcask.testing.Git;
+
 /** Picks the version of git's wire protocol. */
 public final class Protocols {
   private Protocols() {}

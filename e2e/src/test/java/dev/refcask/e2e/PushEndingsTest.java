@@ -1,13 +1,15 @@
 package dev.refcask.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.refcask.core.access.Role;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import dev.refcask.core.access.Role;
+
 /** However a push ends, it is published exactly when it changed a ref, and the report says so. */
 class PushEndingsTest {
   private static final String MAIN = "refs/heads/main";
@@ -35,7 +37,12 @@ class PushEndingsTest {
   void aDeclinedPushIsReportedAndPublishesNothing() {
     PushReport report = writer.push(Push.moving(MAIN, base.id(), unrelated));
 
-    assertThat(report.lines()).hasSize(2).last().asString().startsWith("ng " + MAIN).contains("admin");
+    assertThat(report.lines())
+        .hasSize(2)
+        .last()
+        .asString()
+        .startsWith("ng " + MAIN)
+        .contains("admin");
     assertNothingPublished();
   }
 
@@ -63,7 +70,8 @@ class PushEndingsTest {
 
   @Test
   void askingForThePresentValueIsOkAndPublishesNothing() {
-    PushReport report = writer.push(new Push().update(MAIN, base.id(), base.id()).pack(GitObject.pack()));
+    PushReport report =
+        writer.push(new Push().update(MAIN, base.id(), base.id()).pack(GitObject.pack()));
 
     assertThat(report.lines()).containsExactly("unpack ok", "ok " + MAIN);
     assertNothingPublished();
@@ -72,7 +80,8 @@ class PushEndingsTest {
   @Test
   void aStaleOldIdRefusesItsRefAndTheOtherIsPublished() {
     PushReport report =
-        writer.push(Push.creating("refs/heads/new", child).update(MAIN, unrelated.id(), child.id()));
+        writer.push(
+            Push.creating("refs/heads/new", child).update(MAIN, unrelated.id(), child.id()));
 
     assertThat(report.saysOk("refs/heads/new")).isTrue();
     assertThat(report.saysNg(MAIN)).isTrue();
@@ -82,7 +91,8 @@ class PushEndingsTest {
   @Test
   void ofTwoNewRefsWhoseNamesConflictOneIsCreated() {
     PushReport report =
-        writer.push(Push.creating("refs/heads/feature", child).create("refs/heads/feature/x", child.id()));
+        writer.push(
+            Push.creating("refs/heads/feature", child).create("refs/heads/feature/x", child.id()));
 
     assertThat(report.saysOk("refs/heads/feature")).isTrue();
     assertThat(report.saysNg("refs/heads/feature/x")).isTrue();
@@ -93,14 +103,21 @@ class PushEndingsTest {
   void anIncompleteCommitThatARefusedCommandLeftInAStoredPackCannotBeBuiltOn(@TempDir Path folder) {
     TestCommit incomplete = TestCommit.of("its blob is never sent", base.id());
     byte[] pack =
-        GitObject.pack(child.commit(), child.tree(), child.blob(), incomplete.commit(), incomplete.tree());
+        GitObject.pack(
+            child.commit(), child.tree(), child.blob(), incomplete.commit(), incomplete.tree());
     PushReport first =
-        writer.push(new Push().update(MAIN, base.id(), child.id()).create("refs/heads/broken", incomplete.id()).pack(pack));
+        writer.push(
+            new Push()
+                .update(MAIN, base.id(), child.id())
+                .create("refs/heads/broken", incomplete.id())
+                .pack(pack));
     assertThat(first.saysOk(MAIN)).isTrue();
     assertThat(first.saysNg("refs/heads/broken")).isTrue();
 
-    PushReport onTop = writer.push(Push.creating("refs/heads/a", TestCommit.of("on top", incomplete.id())));
-    PushReport byId = writer.push(new Push().create("refs/heads/b", incomplete.id()).pack(GitObject.pack()));
+    PushReport onTop =
+        writer.push(Push.creating("refs/heads/a", TestCommit.of("on top", incomplete.id())));
+    PushReport byId =
+        writer.push(new Push().create("refs/heads/b", incomplete.id()).pack(GitObject.pack()));
 
     assertThat(onTop.saysNg("refs/heads/a")).isTrue();
     assertThat(byId.saysNg("refs/heads/b")).isTrue();

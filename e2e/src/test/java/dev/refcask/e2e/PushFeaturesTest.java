@@ -1,19 +1,21 @@
 package dev.refcask.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.refcask.testing.Command;
+import dev.refcask.testing.Git;
+import java.nio.file.Path;
 import java.util.Map;
 import java.util.stream.Stream;
-import java.nio.file.Path;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.Parameter;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import dev.refcask.testing.Git;
-import dev.refcask.testing.Command;
+import org.junit.jupiter.params.provider.ValueSource;
+
 @ParameterizedClass(name = "protocol v{0}")
 @ValueSource(ints = {0, 2})
 class PushFeaturesTest {
@@ -50,9 +52,13 @@ class PushFeaturesTest {
     git.commit("large", Histories.noise(12 << 20));
 
     Command.Result push =
-        git.withEnv("GIT_TRACE_CURL", "1").withEnv("GIT_TRACE_CURL_NO_DATA", "1").run("push", remote, "main").orFail();
+        git.withEnv("GIT_TRACE_CURL", "1")
+            .withEnv("GIT_TRACE_CURL_NO_DATA", "1")
+            .run("push", remote, "main")
+            .orFail();
 
-    assertThat(push.stderr()).contains("Send header: Content-Length: 4\n", "Send header: Transfer-Encoding: chunked");
+    assertThat(push.stderr())
+        .contains("Send header: Content-Length: 4\n", "Send header: Transfer-Encoding: chunked");
     assertMirrored();
   }
 
@@ -70,8 +76,10 @@ class PushFeaturesTest {
     git.ok("push", remote, "main", "main:refs/heads/taken");
     String second = git.commit("file", "second");
 
-    Command.Result atomic = git.run("push", "--atomic", remote, "main", "main:refs/heads/taken/below");
-    assertThat(atomic.stderr()).contains("[remote rejected] main -> main", "[remote rejected] main -> taken/below");
+    Command.Result atomic =
+        git.run("push", "--atomic", remote, "main", "main:refs/heads/taken/below");
+    assertThat(atomic.stderr())
+        .contains("[remote rejected] main -> main", "[remote rejected] main -> taken/below");
     assertThat(repo.refs()).isEqualTo(Map.of("refs/heads/main", first, "refs/heads/taken", first));
 
     Command.Result partial = git.run("push", remote, "main", "main:refs/heads/taken/below");
@@ -93,14 +101,21 @@ class PushFeaturesTest {
     shallow.ok("push", "origin", "main");
     Command.Result elsewhere = shallow.run("push", LocalRelay.shared().remote(empty), "main");
 
-    assertThat(Histories.checkedMirror(remote, folder).ok("rev-list", "main")).startsWith(third).endsWith(first);
+    assertThat(Histories.checkedMirror(remote, folder).ok("rev-list", "main"))
+        .startsWith(third)
+        .endsWith(first);
     assertThat(elsewhere.stderr()).contains("[remote rejected]");
     assertThat(empty.refs()).isEmpty();
   }
 
   @Test
   void anEmptyRepositoryClonesAndVersion2LearnsItsDefaultBranch() {
-    git.ok("-c", "init.defaultBranch=local-habit", "clone", remote, folder.resolve("empty").toString());
+    git.ok(
+        "-c",
+        "init.defaultBranch=local-habit",
+        "clone",
+        remote,
+        folder.resolve("empty").toString());
 
     assertThat(git.at(folder.resolve("empty")).ok("branch", "--show-current"))
         .isEqualTo(protocol == 2 ? "main" : "local-habit");
@@ -109,14 +124,17 @@ class PushFeaturesTest {
   @ParameterizedTest
   @CsvSource({"alpha master main, main", "alpha master, master", "alpha beta, alpha"})
   void theFirstBranchesPushedDecideTheDefault(String branches, String expected) {
-    Stream<String> refspecs = Stream.of(branches.split(" ", -1)).map(name -> "main:refs/heads/" + name);
+    Stream<String> refspecs =
+        Stream.of(branches.split(" ", -1)).map(name -> "main:refs/heads/" + name);
     git.ok(Stream.concat(Stream.of("push", remote), refspecs).toArray(String[]::new));
     git.ok("push", remote, "main:refs/heads/aaa-later");
 
-    assertThat(git.cloneInto(folder.resolve("clone"), remote).ok("branch", "--show-current")).isEqualTo(expected);
+    assertThat(git.cloneInto(folder.resolve("clone"), remote).ok("branch", "--show-current"))
+        .isEqualTo(expected);
   }
 
   private void assertMirrored() {
-    assertThat(Histories.refs(Histories.checkedMirror(remote, folder))).isEqualTo(Histories.refs(git));
+    assertThat(Histories.refs(Histories.checkedMirror(remote, folder)))
+        .isEqualTo(Histories.refs(git));
   }
 }

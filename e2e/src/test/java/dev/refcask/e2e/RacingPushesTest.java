@@ -1,24 +1,26 @@
 package dev.refcask.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import java.util.List;
-import java.util.Map;
-import java.util.stream.IntStream;
-import java.util.function.IntFunction;
-import java.nio.file.Path;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.io.TempDir;
-import dev.refcask.testing.Git;
-import dev.refcask.testing.Command;
-import dev.refcask.testing.Fault;
-import dev.refcask.testing.StoreProxy;
-import dev.refcask.testing.S3Server;
+
 import dev.refcask.core.access.Role;
 import dev.refcask.core.store.StoreLocation;
+import dev.refcask.testing.Command;
+import dev.refcask.testing.Fault;
+import dev.refcask.testing.Git;
+import dev.refcask.testing.S3Server;
+import dev.refcask.testing.StoreProxy;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
 class RacingPushesTest {
   private static final int CLIENTS = 32;
 
@@ -58,7 +60,10 @@ class RacingPushesTest {
     List<Command.Result> results = AtOnce.run(CLIENTS, n -> push(relays.get(n % 2), n, "main"));
 
     List<String> winners =
-        IntStream.range(0, CLIENTS).filter(n -> results.get(n).succeeded()).mapToObj(siblings::get).toList();
+        IntStream.range(0, CLIENTS)
+            .filter(n -> results.get(n).succeeded())
+            .mapToObj(siblings::get)
+            .toList();
     assertThat(winners).containsExactly(repo.refs().get("refs/heads/main"));
     assertThat(results)
         .filteredOn(result -> !result.succeeded())
@@ -74,9 +79,17 @@ class RacingPushesTest {
     List<PushReport> reports =
         AtOnce.run(
             CLIENTS,
-            n -> relays.get(n % 2).client(repo).push(Push.moving("refs/heads/main", base, commit.apply(n))));
+            n ->
+                relays
+                    .get(n % 2)
+                    .client(repo)
+                    .push(Push.moving("refs/heads/main", base, commit.apply(n))));
 
-    assertThat(IntStream.range(0, CLIENTS).filter(n -> reports.get(n).saysOk("refs/heads/main")).mapToObj(commit).map(TestCommit::id))
+    assertThat(
+            IntStream.range(0, CLIENTS)
+                .filter(n -> reports.get(n).saysOk("refs/heads/main"))
+                .mapToObj(commit)
+                .map(TestCommit::id))
         .containsExactly(repo.refs().get("refs/heads/main"));
     assertThat(reports).filteredOn(report -> report.saysNg("refs/heads/main")).hasSize(CLIENTS - 1);
   }
@@ -96,7 +109,9 @@ class RacingPushesTest {
   void withOneAttemptTheLoserGets409AndItsNextPushLands() throws Exception {
     var swap = new Fault.Hold();
     try (var slow = new StoreProxy(S3Server.shared()).once(StoreRequests.SWAP, swap);
-        var once = LocalRelay.start(slow.inFrontOf(TestStore.shared().location()), c -> c.pushAttempts = 1)) {
+        var once =
+            LocalRelay.start(
+                slow.inFrontOf(TestStore.shared().location()), c -> c.pushAttempts = 1)) {
       var loser = AtOnce.start(() -> push(once, 0, "loser"));
       swap.awaitArrival();
       push(relays.getFirst(), 1, "winner").orFail();
@@ -111,6 +126,7 @@ class RacingPushesTest {
   }
 
   private Command.Result push(TestRelay relay, int client, String branch) {
-    return git.run("push", relay.remote(repo, Role.WRITER), siblings.get(client) + ":refs/heads/" + branch);
+    return git.run(
+        "push", relay.remote(repo, Role.WRITER), siblings.get(client) + ":refs/heads/" + branch);
   }
 }

@@ -1,6 +1,5 @@
 package dev.refcask.e2e;
 
-import java.util.stream.Stream;
 import static org.awaitility.Awaitility.await;
 
 import dev.refcask.core.store.StoreLocation;
@@ -15,6 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** {@code refcask serve} as a child process, which can be killed. */
 public final class RelayProcess implements TestRelay {
@@ -32,9 +32,13 @@ public final class RelayProcess implements TestRelay {
     Runtime.getRuntime().addShutdownHook(new Thread(process::destroyForcibly));
   }
 
-  /** Skips the probe. Returns at once, so that several can start side by side; {@link #url} waits. */
+  /**
+   * Skips the probe. Returns at once, so that several can start side by side; {@link #url} waits.
+   */
   public static RelayProcess start(StoreLocation store, String... flags) {
-    return startWithProbe(store, Stream.concat(Stream.of("--admitted=quoted"), Stream.of(flags)).toArray(String[]::new));
+    return startWithProbe(
+        store,
+        Stream.concat(Stream.of("--admitted=quoted"), Stream.of(flags)).toArray(String[]::new));
   }
 
   public static RelayProcess startWithProbe(StoreLocation store, String... flags) {

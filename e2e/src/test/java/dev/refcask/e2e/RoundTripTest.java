@@ -1,11 +1,13 @@
 package dev.refcask.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.refcask.core.access.Role;
+import dev.refcask.testing.Git;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import dev.refcask.testing.Git;
-import dev.refcask.core.access.Role;
+
 class RoundTripTest {
   @TempDir Path folder;
   private final TestStore store = TestStore.shared();

@@ -1,22 +1,24 @@
 package dev.refcask.e2e;
 
-import static org.assertj.core.api.Assertions.assertThat;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.refcask.core.access.Role;
+import dev.refcask.core.access.Token;
+import dev.refcask.testing.Git;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.net.http.HttpResponse;
+import java.nio.file.Path;
 import java.util.Base64;
 import java.util.stream.Stream;
 import java.util.zip.GZIPOutputStream;
-import java.nio.file.Path;
-import java.io.IOException;
-import java.io.ByteArrayOutputStream;
-import java.net.http.HttpResponse;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 import org.junit.jupiter.params.provider.CsvSource;
-import dev.refcask.testing.Git;
-import dev.refcask.core.access.Role;
-import dev.refcask.core.access.Token;
+import org.junit.jupiter.params.provider.ValueSource;
+
 class SmartHttpTest {
   private static final String ADVERTISEMENT = "/info/refs?service=git-upload-pack";
 
@@ -25,7 +27,8 @@ class SmartHttpTest {
   private final TestRepo repo = TestStore.shared().newRepo();
 
   @ParameterizedTest
-  @ValueSource(strings = {"/git/O/N", "/git/O/N/", "/git/O/N.git/", "//git//O//N.git//", "/git/O/N/.git"})
+  @ValueSource(
+      strings = {"/git/O/N", "/git/O/N/", "/git/O/N.git/", "//git//O//N.git//", "/git/O/N/.git"})
   void everySpellingOfTheUrlIsServedWithoutARedirect(String spelling) {
     String path = spelling.replace("N", repo.id().name()).replace("O", repo.id().owner());
     String remote = "http://x:" + repo.token(Role.WRITER) + "@" + relay.url().getAuthority() + path;
@@ -34,7 +37,10 @@ class SmartHttpTest {
 
     git.ok("-c", "http.followRedirects=false", "push", remote, "main");
 
-    assertThat(git.cloneInto(folder.resolve("clone"), remote, "-c", "http.followRedirects=false").revParse("HEAD")).isEqualTo(commit);
+    assertThat(
+            git.cloneInto(folder.resolve("clone"), remote, "-c", "http.followRedirects=false")
+                .revParse("HEAD"))
+        .isEqualTo(commit);
   }
 
   @ParameterizedTest
@@ -55,9 +61,15 @@ class SmartHttpTest {
           """)
   void aTokenIsReadHoweverClientsSendIt(String scheme, String credentials, int status) {
     String value = credentials.replace("TOKEN", repo.token(Role.READER));
-    String sent = scheme.equals("Basic") ? Base64.getEncoder().encodeToString(value.getBytes(UTF_8)) : value;
+    String sent =
+        scheme.equals("Basic") ? Base64.getEncoder().encodeToString(value.getBytes(UTF_8)) : value;
 
-    var response = WireClient.send(relay.client(repo).request(ADVERTISEMENT).setHeader("Authorization", scheme + " " + sent));
+    var response =
+        WireClient.send(
+            relay
+                .client(repo)
+                .request(ADVERTISEMENT)
+                .setHeader("Authorization", scheme + " " + sent));
 
     assertThat(response.statusCode()).isEqualTo(status);
   }
@@ -71,8 +83,12 @@ class SmartHttpTest {
     var wrongToken = new WireClient(relay.anonymousRemote(repo), stranger).advertisement();
 
     assertThat(anonymous.headers().firstValue("WWW-Authenticate").orElseThrow()).contains("Basic");
-    assertThat(summary(anonymous)).startsWith("401").isEqualTo(summary(WireClient.get(missing + ADVERTISEMENT)));
-    assertThat(summary(wrongToken)).startsWith("404").isEqualTo(summary(new WireClient(missing, stranger).advertisement()));
+    assertThat(summary(anonymous))
+        .startsWith("401")
+        .isEqualTo(summary(WireClient.get(missing + ADVERTISEMENT)));
+    assertThat(summary(wrongToken))
+        .startsWith("404")
+        .isEqualTo(summary(new WireClient(missing, stranger).advertisement()));
   }
 
   @Test
@@ -80,8 +96,10 @@ class SmartHttpTest {
     Git git = Git.init(folder);
     git.commit("file", "content");
 
-    assertThat(git.run("push", relay.remote(repo, Role.READER), "main").stderr()).contains("remote: ", "reader", "403");
-    assertThat(git.run("ls-remote", relay.remote(repo, Role.MAINTAINER)).stderr()).contains("remote: ", "maintainer", "403");
+    assertThat(git.run("push", relay.remote(repo, Role.READER), "main").stderr())
+        .contains("remote: ", "reader", "403");
+    assertThat(git.run("ls-remote", relay.remote(repo, Role.MAINTAINER)).stderr())
+        .contains("remote: ", "no git access", "403");
     assertThat(repo.refs()).isEmpty();
   }
 
@@ -90,11 +108,22 @@ class SmartHttpTest {
     repo.editSettings(settings -> settings.publicRead = true);
     byte[] probe = "0000".getBytes(UTF_8);
 
-    assertThat(Stream.of("", repo.token(Role.READER), repo.token(Role.WRITER))
-            .map(token -> new WireClient(relay.anonymousRemote(repo), token).post("git-receive-pack", probe))
-            .map(request -> WireClient.send(request).statusCode()))
+    assertThat(
+            Stream.of("", repo.token(Role.READER), repo.token(Role.WRITER))
+                .map(
+                    token ->
+                        new WireClient(relay.anonymousRemote(repo), token)
+                            .post("git-receive-pack", probe))
+                .map(request -> WireClient.send(request).statusCode()))
         .containsExactly(401, 403, 200);
-    assertThat(WireClient.send(relay.client(repo).post("git-upload-pack", probe).header("Git-Protocol", "version=2")).statusCode()).isEqualTo(200);
+    assertThat(
+            WireClient.send(
+                    relay
+                        .client(repo)
+                        .post("git-upload-pack", probe)
+                        .header("Git-Protocol", "version=2"))
+                .statusCode())
+        .isEqualTo(200);
   }
 
   @Test
@@ -102,21 +131,27 @@ class SmartHttpTest {
     repo.editSettings(settings -> settings.publicRead = true);
     Git git = Git.init(folder.resolve("work"));
     String commit = git.commit("large", Histories.noise(2 << 20));
-    git.ok("config", "credential.helper", "!f() { echo password=" + repo.token(Role.WRITER) + "; }; f");
+    git.ok(
+        "config",
+        "credential.helper",
+        "!f() { echo password=" + repo.token(Role.WRITER) + "; }; f");
 
     git.ok("push", relay.anonymousRemote(repo).replace("://", "://alice@"), "main");
 
-    assertThat(git.cloneInto(folder.resolve("clone"), relay.anonymousRemote(repo)).revParse("HEAD")).isEqualTo(commit);
+    assertThat(git.cloneInto(folder.resolve("clone"), relay.anonymousRemote(repo)).revParse("HEAD"))
+        .isEqualTo(commit);
   }
 
   @Test
   void aRevokedTokenIsRefusedOnItsNextRequest() {
     WireClient client = relay.client(repo);
-    assertThat(client.push(Push.creating("refs/heads/a", TestCommit.of("a"))).status()).isEqualTo(200);
+    assertThat(client.push(Push.creating("refs/heads/a", TestCommit.of("a"))).status())
+        .isEqualTo(200);
 
     repo.editSettings(settings -> settings.tokens.clear());
 
-    assertThat(client.push(Push.creating("refs/heads/b", TestCommit.of("b"))).status()).isEqualTo(404);
+    assertThat(client.push(Push.creating("refs/heads/b", TestCommit.of("b"))).status())
+        .isEqualTo(404);
     assertThat(client.advertisement().statusCode()).isEqualTo(404);
     assertThat(repo.refs()).containsOnlyKeys("refs/heads/a");
   }
@@ -129,7 +164,12 @@ class SmartHttpTest {
       gzip.write(Push.creating("refs/heads/main", commit).bytes());
     }
 
-    var response = WireClient.send(relay.client(repo).post("git-receive-pack", packed.toByteArray()).header("Content-Encoding", "gzip"));
+    var response =
+        WireClient.send(
+            relay
+                .client(repo)
+                .post("git-receive-pack", packed.toByteArray())
+                .header("Content-Encoding", "gzip"));
 
     assertThat(response.body()).contains("ok refs/heads/main");
     assertThat(repo.refs()).containsValue(commit.id());
@@ -139,7 +179,12 @@ class SmartHttpTest {
   void aPushThatABrowsersFormCouldSendIsRefused() {
     byte[] push = Push.creating("refs/heads/main", TestCommit.of("content")).bytes();
 
-    var response = WireClient.send(relay.client(repo).post("git-receive-pack", push).setHeader("Content-Type", "text/plain"));
+    var response =
+        WireClient.send(
+            relay
+                .client(repo)
+                .post("git-receive-pack", push)
+                .setHeader("Content-Type", "text/plain"));
 
     assertThat(response.statusCode()).isEqualTo(415);
     assertThat(repo.refs()).isEmpty();
@@ -156,7 +201,8 @@ class SmartHttpTest {
 
   @Test
   void noProxyMayKeepAListing() {
-    assertThat(relay.client(repo).advertisement().headers().firstValue("Cache-Control")).hasValue("no-store");
+    assertThat(relay.client(repo).advertisement().headers().firstValue("Cache-Control"))
+        .hasValue("no-store");
   }
 
   private static String summary(HttpResponse<String> response) {

@@ -1,7 +1,8 @@
 package dev.refcask.e2e;
 
-import java.util.function.Predicate;
 import dev.refcask.testing.Http;
+import java.util.function.Predicate;
+
 /** Picks out the steps of a push among the requests that pass a {@link StoreProxy}. */
 public final class StoreRequests {
   public static final Predicate<Http.Request> POINTER_READ = to("GET", "/pointer");

@@ -1,7 +1,5 @@
 package dev.refcask.e2e;
 
-import java.util.Optional;
-import java.util.stream.Stream;
 import dev.refcask.core.access.Role;
 import dev.refcask.core.access.Settings;
 import dev.refcask.core.manifest.Change;
@@ -9,8 +7,10 @@ import dev.refcask.core.manifest.RepoId;
 import dev.refcask.core.publish.Repositories;
 import dev.refcask.core.publish.Snapshot;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** A repository in a {@link TestStore}, and what the store holds of it right now. */
 public record TestRepo(Repositories repositories, RepoId id, Map<Role, String> tokens) {
@@ -34,7 +34,10 @@ public record TestRepo(Repositories repositories, RepoId id, Map<Role, String> t
     return Stream.iterate(
             Optional.of(snapshot().manifest()),
             Optional::isPresent,
-            next -> next.get().parentPointer().map(parent -> repositories.snapshots().manifest(id, parent)))
+            next ->
+                next.get()
+                    .parentPointer()
+                    .map(parent -> repositories.snapshots().manifest(id, parent)))
         .flatMap(manifest -> manifest.get().changes().stream())
         .filter(change -> change.kind() == Change.Kind.PUSH)
         .count();

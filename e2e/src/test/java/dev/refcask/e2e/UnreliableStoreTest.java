@@ -2,29 +2,31 @@ package dev.refcask.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Named.named;
+
+import dev.refcask.core.publish.Timing;
+import dev.refcask.testing.Command;
+import dev.refcask.testing.Fault;
+import dev.refcask.testing.Git;
+import dev.refcask.testing.S3Server;
+import dev.refcask.testing.StoreProxy;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.stream.IntStream;
-import java.util.function.IntFunction;
 import java.util.concurrent.CountDownLatch;
-import java.nio.file.Path;
-import java.time.Duration;
-import java.io.IOException;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Named;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Named;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
-import dev.refcask.testing.Git;
-import dev.refcask.testing.Command;
-import dev.refcask.testing.Fault;
-import dev.refcask.testing.StoreProxy;
-import dev.refcask.testing.S3Server;
-import dev.refcask.core.publish.Timing;
+
 /** No client is told ok for a ref that did not land, nor ng for one that did. */
 class UnreliableStoreTest {
   private static final String MAIN = "refs/heads/main";
@@ -59,7 +61,8 @@ class UnreliableStoreTest {
   @MethodSource("faults")
   void aFaultAtEveryWriteOfAPushOnlyDelaysItsOk(Fault fault) {
     var struck = new CountDownLatch(3);
-    for (var step : List.of(StoreRequests.PACK_UPLOAD, StoreRequests.MANIFEST_UPLOAD, StoreRequests.SWAP)) {
+    for (var step :
+        List.of(StoreRequests.PACK_UPLOAD, StoreRequests.MANIFEST_UPLOAD, StoreRequests.SWAP)) {
       proxy.once(
           step,
           (request, store) -> {
@@ -103,7 +106,8 @@ class UnreliableStoreTest {
           throw new IOException("dropped");
         });
 
-    assertThat(relay.client(repo).push(Push.creating(MAIN, TestCommit.of("ours"))).saysNg(MAIN)).isTrue();
+    assertThat(relay.client(repo).push(Push.creating(MAIN, TestCommit.of("ours"))).saysNg(MAIN))
+        .isTrue();
     assertThat(repo.refs()).isEqualTo(Map.of(MAIN, theirs.id()));
   }
 
@@ -120,11 +124,15 @@ class UnreliableStoreTest {
     Git git = Git.init(folder);
     String commit = git.commit("file", "content");
 
-    try (var own = LocalRelay.start(proxy.inFrontOf(TestStore.shared().location()), c -> c.timing = impatient)) {
+    try (var own =
+        LocalRelay.start(
+            proxy.inFrontOf(TestStore.shared().location()), c -> c.timing = impatient)) {
       Command.Result push = git.run("push", own.remote(repo), "main");
 
       assertThat(push.succeeded()).isFalse();
-      assertThat(push.stderr()).contains("may or may not have landed").doesNotContain("rejected", "new branch");
+      assertThat(push.stderr())
+          .contains("may or may not have landed")
+          .doesNotContain("rejected", "new branch");
       assertThat(repo.refs()).isEqualTo(Map.of(MAIN, commit));
     }
   }
@@ -136,7 +144,8 @@ class UnreliableStoreTest {
     proxy
         .always(
             request -> request.is("PUT") && dice.nextInt(4) == 0,
-            (request, store) -> faults.get(dice.nextInt(faults.size())).getPayload().apply(request, store))
+            (request, store) ->
+                faults.get(dice.nextInt(faults.size())).getPayload().apply(request, store))
         .always(StoreRequests.CONTENDED_WRITE, Fault.inTurn());
     record Attempt(String ref, String commit, PushReport report) {}
 
@@ -157,11 +166,14 @@ class UnreliableStoreTest {
       attempts = AtOnce.run(8, client).stream().flatMap(List::stream).toList();
     }
 
-    Map<String, String> refs = Histories.refs(Histories.checkedMirror(LocalRelay.shared().remote(repo), folder));
-    assertThat(attempts).filteredOn(it -> it.report().saysOk(it.ref()))
+    Map<String, String> refs =
+        Histories.refs(Histories.checkedMirror(LocalRelay.shared().remote(repo), folder));
+    assertThat(attempts)
+        .filteredOn(it -> it.report().saysOk(it.ref()))
         .hasSizeGreaterThan(30)
         .allMatch(it -> it.commit().equals(refs.get(it.ref())));
-    assertThat(attempts).filteredOn(it -> it.report().saysNg(it.ref()))
+    assertThat(attempts)
+        .filteredOn(it -> it.report().saysNg(it.ref()))
         .hasSizeGreaterThan(30)
         .noneMatch(it -> it.commit().equals(refs.get(it.ref())));
   }

@@ -1,8 +1,8 @@
 package dev.refcask.e2e;
 
-import java.net.Socket;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.Socket;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;

@@ -7,7 +7,6 @@ import java.util.Map;
 final class ServerProperties {
   private static final String SERVER = "micronaut.server.";
   private static final String LISTENER = SERVER + "netty.listeners.git.";
-  private static final String CERTIFICATE = "micronaut.certificate.file.relay.";
 
   private ServerProperties() {}
 
@@ -35,14 +34,6 @@ final class ServerProperties {
       properties.put("micronaut.netty.event-loops." + loops + ".shutdown-quiet-period", "0s");
     }
     properties.put("micronaut.netty.event-loops.parent.num-threads", 1);
-
-    if (config.tls() instanceof RelayConfig.Tls(var certificateChain, var privateKey)) {
-      properties.put(LISTENER + "ssl", true);
-      properties.put(LISTENER + "key-name", "relay");
-      properties.put(CERTIFICATE + "format", "pem");
-      properties.put(CERTIFICATE + "path", privateKey.toAbsolutePath());
-      properties.put(CERTIFICATE + "certificate-path", certificateChain.toAbsolutePath());
-    }
     return properties;
   }
 }

@@ -11,6 +11,7 @@ import io.netty.channel.group.DefaultChannelGroup;
 import io.netty.util.concurrent.GlobalEventExecutor;
 import jakarta.inject.Singleton;
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 
 /** Every connection to git's port. */
 @Singleton
@@ -20,9 +21,12 @@ public final class Connections implements BeanCreatedEventListener<NettyServerCu
   private final ChannelGroup listeners = new DefaultChannelGroup(GlobalEventExecutor.INSTANCE);
   private final ChannelGroup clients = new DefaultChannelGroup(GlobalEventExecutor.INSTANCE);
   private final Duration idleTimeout;
+  private final @Nullable ServerCertificate certificate;
 
   Connections(RelayConfig config) {
     idleTimeout = config.idleTimeout();
+    RelayConfig.Tls tls = config.tls();
+    certificate = tls == null ? null : new ServerCertificate(tls);
   }
 
   @Override
@@ -65,6 +69,12 @@ public final class Connections implements BeanCreatedEventListener<NettyServerCu
         return this;
       }
       clients.add(channel);
+      if (certificate != null) {
+        channel
+            .pipeline()
+            .addLast(
+                ChannelPipelineCustomizer.HANDLER_SSL, certificate.newHandler(channel.alloc()));
+      }
       return new NettyServerCustomizer() {
         @Override
         public void onStreamPipelineBuilt() {

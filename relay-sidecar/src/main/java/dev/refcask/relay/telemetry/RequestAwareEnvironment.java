@@ -2,6 +2,7 @@ package dev.refcask.relay.telemetry;
 
 import dev.refcask.core.publish.Environment;
 import io.micronaut.core.propagation.PropagatedContext;
+import io.opentelemetry.context.Context;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.concurrent.CompletableFuture;
@@ -12,7 +13,7 @@ import java.util.random.RandomGenerator;
 public record RequestAwareEnvironment(Environment plain) implements Environment {
   @Override
   public <T> CompletableFuture<T> fork(Supplier<T> task) {
-    return plain.fork(PropagatedContext.wrapCurrent(task));
+    return plain.fork(Context.current().wrapSupplier(PropagatedContext.wrapCurrent(task)));
   }
 
   @Override
@@ -35,9 +36,10 @@ public record RequestAwareEnvironment(Environment plain) implements Environment 
     plain.sleep(duration);
   }
 
+  /** It may go on to serve other requests, as a group commit does, so it gets no request id. */
   @Override
   public void start(Runnable task) {
-    plain.start(task);
+    plain.start(Context.current().wrap(task));
   }
 
   @Override
