@@ -44,6 +44,10 @@
       <groupId>io.micronaut</groupId>
       <artifactId>micronaut-jackson-databind</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.micronaut</groupId>
+      <artifactId>micronaut-websocket</artifactId>
+    </dependency>
     <!-- With it, Netty also reads "RSA PRIVATE KEY" and "EC PRIVATE KEY" files. -->
     <dependency>
       <groupId>org.bouncycastle</groupId>

@@ -8,6 +8,7 @@ import dev.refcask.core.manifest.RepoId;
 import dev.refcask.core.store.EtagForm;
 import dev.refcask.core.store.StoreLocation;
 import dev.refcask.relay.Address;
+import dev.refcask.relay.events.webhook.AllowedTarget;
 import dev.refcask.relay.identity.JwtIssuer;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -42,6 +43,7 @@ import picocli.CommandLine.ScopeType;
       SettingsCommand.class,
       GrantsCommand.class,
       DefaultBranchCommand.class,
+      WebhookCommand.class,
       CompletionCommand.class,
     })
 public final class Main {
@@ -72,6 +74,7 @@ public final class Main {
     convert(command, Address.class, Address::parse);
     convert(command, ByteSize.class, ByteSize::parse);
     convert(command, Duration.class, Durations::parse);
+    convert(command, AllowedTarget.class, AllowedTarget::parse);
     convert(command, HttpUrl.class, HttpUrl::parse);
     convert(command, Path.class, Main::path);
     return command;

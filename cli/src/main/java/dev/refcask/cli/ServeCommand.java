@@ -26,6 +26,7 @@ final class ServeCommand extends Subcommand {
   @Mixin StoreOptions store;
   @Mixin CacheOptions cache;
   @Mixin IdentityOptions identities;
+  @Mixin EventOptions events;
 
   @Option(
       names = "--listen",
@@ -127,6 +128,7 @@ final class ServeCommand extends Subcommand {
     config.publicUrl = publicUrl == null ? null : publicUrl.uri();
     config.tls = tls;
     config.identities = identities.config();
+    config.events = events.config();
     config.pushAttempts = pushAttempts;
     config.idleTimeout = idleTimeout;
     config.otlpEndpoint = otlpEndpoint == null ? null : otlpEndpoint.uri();

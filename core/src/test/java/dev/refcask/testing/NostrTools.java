@@ -14,7 +14,8 @@ public final class NostrTools {
   /** Runs an ES module, which finds the arguments in {@code process.argv} from index 1. */
   public static String run(String script, String... arguments) {
     install();
-    var command = new ArrayList<>(List.of("node", "--input-type=module", "--eval", script));
+    var command = new ArrayList<>(List.of("node", "--experimental-websocket"));
+    command.addAll(List.of("--input-type=module", "--eval", script));
     command.addAll(List.of(arguments));
     return Command.run(new ProcessBuilder(command).directory(FOLDER.toFile())).text();
   }

@@ -1,6 +1,7 @@
 package dev.refcask.relay;
 
 import dev.refcask.relay.connection.Connections;
+import dev.refcask.relay.events.webhook.Webhooks;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.micronaut.context.ApplicationContext;
 import io.micronaut.runtime.server.EmbeddedServer;
@@ -79,6 +80,7 @@ public final class Relay implements AutoCloseable {
     if (left > 0) {
       LOG.warn("{} connections were still in use at the drain timeout", left);
     }
+    part(Webhooks.class).finish();
   }
 
   /** Stops at once, cutting whatever is in flight. */

@@ -1,9 +1,11 @@
 package dev.refcask.relay;
 
 import dev.refcask.core.git.Limits;
+import dev.refcask.core.publish.Environment;
 import dev.refcask.core.publish.Publisher;
 import dev.refcask.core.publish.Timing;
 import dev.refcask.core.store.StoreLocation;
+import dev.refcask.relay.events.EventsConfig;
 import dev.refcask.relay.identity.IdentityConfig;
 import java.net.URI;
 import java.nio.file.Path;
@@ -25,10 +27,12 @@ public record RelayConfig(
     @Nullable URI publicUrl,
     @Nullable Tls tls,
     IdentityConfig identities,
+    EventsConfig events,
     int pushAttempts,
     Duration idleTimeout,
     @Nullable URI otlpEndpoint,
     Limits limits,
+    Environment environment,
     Timing timing) {
 
   /** PEM files, which are read again when they change. */
@@ -57,10 +61,12 @@ public record RelayConfig(
     public @Nullable URI publicUrl;
     public @Nullable Tls tls;
     public IdentityConfig identities = IdentityConfig.NONE;
+    public EventsConfig events = EventsConfig.NONE;
     public int pushAttempts = Publisher.DEFAULT_ATTEMPTS;
     public Duration idleTimeout = Duration.ofMinutes(5);
     public @Nullable URI otlpEndpoint;
     public Limits limits = Limits.DEFAULT;
+    public Environment environment = Environment.system();
     public Timing timing = Timing.DEFAULT;
 
     private Editor(StoreLocation store, Path cacheDir) {
@@ -78,10 +84,12 @@ public record RelayConfig(
           publicUrl,
           tls,
           identities,
+          events,
           pushAttempts,
           idleTimeout,
           otlpEndpoint,
           limits,
+          environment,
           timing);
     }
   }

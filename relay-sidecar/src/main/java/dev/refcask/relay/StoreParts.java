@@ -1,6 +1,5 @@
 package dev.refcask.relay;
 
-import dev.refcask.core.publish.Environment;
 import dev.refcask.core.publish.Repositories;
 import dev.refcask.core.store.ObjectStore;
 import dev.refcask.relay.telemetry.ObservedStore;
@@ -31,7 +30,7 @@ final class StoreParts {
 
   @Singleton
   Repositories repositories(ObjectStore store) {
-    var environment = new RequestAwareEnvironment(Environment.system());
+    var environment = new RequestAwareEnvironment(config.environment());
     var repositories = new Repositories(store, environment, config.timing());
     repositories.publisher().addListener(new PublicationMetrics(metrics));
     return repositories;

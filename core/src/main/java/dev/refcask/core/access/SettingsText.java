@@ -11,7 +11,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Settings as people and the audit log see them: each by name, without any secret. */
 public final class SettingsText {
+  public static final String HTML_URL = "html url";
+
   private SettingsText() {}
+
+  /** An edit of this name, from nothing, is where the hook's deliveries start. */
+  public static String nameOf(Webhook hook) {
+    return "webhook " + hook.id();
+  }
 
   public static SortedMap<String, String> describe(Settings settings) {
     var values = new TreeMap<String, String>();
@@ -20,11 +27,11 @@ public final class SettingsText {
     settings.maintainers().forEach(who -> values.put("maintainer " + who, "true"));
     settings.bans().forEach(who -> values.put("ban " + who, "true"));
     settings.protections().forEach(rule -> values.put("protect " + rule.pattern(), rule.terms()));
-    settings.webhooks().forEach(hook -> values.put("webhook " + hook.id(), hook.origin()));
+    settings.webhooks().forEach(hook -> values.put(nameOf(hook), hook.origin()));
     values.put("public", Boolean.toString(settings.publicRead()));
     values.put("archived", Boolean.toString(settings.archived()));
     putIfSet(values, "agent owner", settings.agentOwner());
-    putIfSet(values, "html url", settings.htmlUrl());
+    putIfSet(values, HTML_URL, settings.htmlUrl());
     putIfSet(values, "retention", settings.retention());
     putIfSet(values, "expires at", settings.expiresAt());
     if (settings.managedBy() != null) {
@@ -37,7 +44,7 @@ public final class SettingsText {
     Map<String, String> before = describe(from);
     Map<String, String> after = describe(to);
     for (Webhook hook : to.webhooks()) {
-      String name = "webhook " + hook.id();
+      String name = nameOf(hook);
       if (before.containsKey(name) && !from.webhooks().contains(hook)) {
         after.put(name + " secret", "changed");
       }

@@ -55,7 +55,7 @@ public final class Requests {
     }
   }
 
-  static Channel channel(HttpRequest<?> request) {
+  public static Channel channel(HttpRequest<?> request) {
     return ((NettyHttpRequest<?>) request).getChannelHandlerContext().channel();
   }
 

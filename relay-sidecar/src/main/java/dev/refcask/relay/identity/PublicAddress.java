@@ -34,7 +34,7 @@ public final class PublicAddress {
   }
 
   /** Without the differences that NIP-98 ignores: the host's case, a usual port, last slashes. */
-  static String canonical(URI url) {
+  public static String canonical(URI url) {
     String path = url.getRawPath();
     int end = path.length();
     while (end > 0 && path.charAt(end - 1) == '/') {

@@ -1,0 +1,80 @@
+package dev.refcask.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.refcask.core.access.Settings;
+import dev.refcask.core.access.Webhook;
+import dev.refcask.core.manifest.Manifest;
+import dev.refcask.core.manifest.RepoId;
+import dev.refcask.core.publish.Repositories;
+import dev.refcask.core.store.StoreLocation;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class WebhookCommandTest {
+  private static final RepoId REPO = RepoId.parse("team/app");
+  private static final String URL = "https://cd.example.com/hook/secret-path";
+
+  @TempDir Path folder;
+  private Repositories repositories;
+
+  @BeforeEach
+  void createRepository() {
+    repositories = new Repositories(new StoreLocation.Directory(folder.resolve("store")).open());
+    repositories.create(REPO, Manifest.DEFAULT_HEAD, Settings.DEFAULT, "test").orThrow();
+  }
+
+  @Test
+  void aHookIsAddedRotatedListedAndRemoved() throws IOException {
+    String id = run(0, "add", URL, secretFile("first\n"));
+    assertThat(hooks()).containsExactly(Webhook.of(URL, "first"));
+
+    assertThat(run(0, "add", URL, secretFile("second"))).isEqualTo(id);
+    assertThat(hooks()).containsExactly(Webhook.of(URL, "second"));
+    assertThat(run(0, "list")).isEqualTo(id + "  https://cd.example.com  signed  nothing sent yet");
+
+    run(0, "remove", id);
+    assertThat(hooks()).isEmpty();
+  }
+
+  @Test
+  void aMistakeChangesNothingAndItsErrorRepeatsNoSecret() throws IOException {
+    run(0, "add", URL, secretFile("first"));
+
+    assertThat(run(1, "add", URL)).contains("has a secret").doesNotContain("secret-path");
+    assertThat(run(1, "add", URL, secretFile("\n"))).contains("1 to 1024 characters");
+    assertThat(run(1, "add", "ftp://example.com/secret-path")).doesNotContain("secret-path");
+    assertThat(run(1, "remove", URL + "2")).contains("no such").doesNotContain("secret-path");
+    assertThat(hooks()).containsExactly(Webhook.of(URL, "first"));
+  }
+
+  private List<Webhook> hooks() {
+    return repositories.read(REPO).settings().webhooks();
+  }
+
+  private String secretFile(String text) throws IOException {
+    return "--secret-file=" + Files.writeString(folder.resolve("secret"), text);
+  }
+
+  private String run(int exitCode, String verb, String... arguments) {
+    var line = new ArrayList<>(List.of("webhook", verb, REPO.toString()));
+    line.addAll(List.of(arguments));
+    var printed = new StringWriter();
+    int exit =
+        Main.commandLine(Map.of("REFCASK_STORE", folder.resolve("store").toString()))
+            .setOut(new PrintWriter(printed))
+            .setErr(new PrintWriter(printed))
+            .execute(line.toArray(String[]::new));
+    assertThat(exit).as("%s", printed).isEqualTo(exitCode);
+    return printed.toString().strip();
+  }
+}

@@ -1,0 +1,26 @@
+package dev.refcask.relay.events;
+
+import dev.refcask.relay.events.webhook.AllowedTarget;
+import dev.refcask.relay.nostr.NostrKey;
+import java.nio.file.Path;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a relay tells of changes.
+ *
+ * @param key signs Nostr events; without one, the socket is off
+ * @param webhookTargets where webhooks may go; with none, no webhook is sent
+ * @param webhookCa the certificates that receivers are checked against, in place of the system's
+ */
+public record EventsConfig(
+    @Nullable NostrKey key,
+    List<AllowedTarget> webhookTargets,
+    @Nullable Path webhookCa,
+    Pace pace) {
+  public static final EventsConfig NONE = new EventsConfig(null, List.of(), null, Pace.DEFAULT);
+
+  public EventsConfig {
+    webhookTargets = List.copyOf(webhookTargets);
+  }
+}

@@ -1,0 +1,64 @@
+package dev.refcask.relay.events;
+
+import dev.refcask.core.manifest.Change;
+import dev.refcask.core.manifest.Manifest;
+import dev.refcask.core.manifest.Pointer;
+import dev.refcask.core.publish.Snapshot;
+import java.time.Instant;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** What events need of one published manifest. */
+public record Publication(
+    Pointer pointer,
+    long incarnation,
+    long publishedAt,
+    Instant time,
+    String head,
+    List<Change> changes) {
+
+  /** These set the refs as a whole, whether or not they log each one. */
+  private static final Set<Change.Kind> SETS_REFS =
+      Set.of(Change.Kind.CREATE, Change.Kind.FORK, Change.Kind.IMPORT);
+
+  public static Publication of(Snapshot snapshot) {
+    return of(snapshot.pointer(), snapshot.manifest());
+  }
+
+  static Publication of(Pointer pointer, Manifest manifest) {
+    return new Publication(
+        pointer,
+        manifest.incarnation(),
+        manifest.publishedAt(),
+        manifest.time(),
+        manifest.head(),
+        manifest.changes());
+  }
+
+  public long sequence() {
+    return pointer.sequence();
+  }
+
+  /** The requests that changed refs or HEAD. No other change is anybody's news. */
+  public List<Change> refChanges() {
+    return changes.stream()
+        .filter(change -> SETS_REFS.contains(change.kind()) || !refEdits(change).isEmpty())
+        .toList();
+  }
+
+  public boolean changesRefs() {
+    return !refChanges().isEmpty();
+  }
+
+  public Stream<Change.Edit> edits() {
+    return changes.stream().flatMap(change -> change.edits().stream());
+  }
+
+  /** The edits of refs and of HEAD, without those of settings, which readers may not see. */
+  public static List<Change.Edit> refEdits(Change change) {
+    return change.edits().stream()
+        .filter(edit -> edit.isRef() || edit.name().equals(Change.Edit.HEAD))
+        .toList();
+  }
+}

@@ -1,0 +1,112 @@
+package dev.refcask.relay.events;
+
+import dev.refcask.core.access.AccessRefusedException;
+import dev.refcask.core.manifest.RepoId;
+import dev.refcask.core.publish.Repositories;
+import dev.refcask.core.publish.Snapshot;
+import dev.refcask.relay.RelayConfig;
+import dev.refcask.relay.RelayDraining;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micronaut.context.annotation.Context;
+import io.micronaut.context.event.ApplicationEventListener;
+import io.micronaut.http.HttpStatus;
+import io.micronaut.http.exceptions.HttpStatusException;
+import jakarta.annotation.PreDestroy;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+
+/** The repositories that have a subscriber on this relay. The others cost nothing. */
+@Context
+public final class Watches implements ApplicationEventListener<RelayDraining> {
+  private static final int MAX_REPOSITORIES = 1_000;
+  private static final int MAX_FOLLOWERS = 10_000;
+
+  private final Repositories repositories;
+  private final Chain chain;
+  private final Duration period;
+
+  // Changed under this object's lock; a push reads the map without it.
+  private final Map<RepoId, Watch> watches = new ConcurrentHashMap<>();
+  private final AtomicInteger followers = new AtomicInteger();
+  private boolean stopped;
+
+  Watches(RelayConfig config, Repositories repositories, Chain chain, MeterRegistry metrics) {
+    this.repositories = repositories;
+    this.chain = chain;
+    period = config.events().pace().poll();
+    repositories.publisher().addListener(this::published);
+    Gauge.builder("refcask.events.watched.repositories", watches::size)
+        .description("Repositories whose pointer is polled for subscribers")
+        .register(metrics);
+    Gauge.builder("refcask.events.subscribers", followers::get)
+        .description("Open streams, counted once for each repository that they follow")
+        .register(metrics);
+  }
+
+  /**
+   * Follows a repository from after the sequence {@code after}, or throws an {@link
+   * HttpStatusException} if this relay takes no more.
+   *
+   * @param admitted a fresh snapshot that has passed {@code admit}
+   * @param admit throws an {@link AccessRefusedException} once the subscriber may not read
+   * @param bell rung whenever {@link Follower#catchUp} may have something to say
+   */
+  public synchronized Follower follow(
+      Snapshot admitted, long after, Consumer<Snapshot> admit, Bell bell) {
+    Watch watch = watches.get(admitted.repo());
+    if (stopped) {
+      throw unavailable(End.DRAINING.message());
+    }
+    if (followers.get() >= MAX_FOLLOWERS || (watch == null && watches.size() >= MAX_REPOSITORIES)) {
+      throw unavailable(
+          "a relay serves up to %d subscribers of %d repositories"
+              .formatted(MAX_FOLLOWERS, MAX_REPOSITORIES));
+    }
+    if (watch == null || watch.end().isPresent()) {
+      watch = new Watch(repositories, chain, period, admitted);
+      watches.put(admitted.repo(), watch);
+      Thread.ofVirtual().name("watch " + admitted.repo()).start(watch::run);
+    }
+    watch.offer(admitted);
+    var follower = new Follower(this, watch, chain, admitted, after, admit, bell);
+    watch.followers.add(follower);
+    followers.incrementAndGet();
+    return follower;
+  }
+
+  synchronized void leave(Watch watch, Follower follower) {
+    if (watch.followers.remove(follower)) {
+      followers.decrementAndGet();
+    }
+    if (watch.followers.isEmpty()) {
+      watch.stop(End.DRAINING);
+      watches.remove(watch.view().snapshot().repo(), watch);
+    }
+  }
+
+  @Override
+  public void onApplicationEvent(RelayDraining event) {
+    stop();
+  }
+
+  @PreDestroy
+  synchronized void stop() {
+    stopped = true;
+    watches.values().forEach(watch -> watch.stop(End.DRAINING));
+  }
+
+  private void published(Snapshot snapshot) {
+    Watch watch = watches.get(snapshot.repo());
+    if (watch != null) {
+      watch.offer(snapshot);
+    }
+  }
+
+  private static HttpStatusException unavailable(String reason) {
+    return new HttpStatusException(HttpStatus.SERVICE_UNAVAILABLE, reason);
+  }
+}

@@ -1,0 +1,111 @@
+package dev.refcask.relay.events.socket;
+
+import dev.refcask.core.access.AccessRefusedException;
+import dev.refcask.core.access.Admission;
+import dev.refcask.core.access.Caller;
+import dev.refcask.core.access.Permission;
+import dev.refcask.core.access.WebUrls;
+import dev.refcask.core.publish.Environment;
+import dev.refcask.core.publish.Snapshot;
+import dev.refcask.relay.http.Callers;
+import dev.refcask.relay.identity.NostrCallers;
+import dev.refcask.relay.identity.PublicAddress;
+import dev.refcask.relay.nostr.NostrEvent;
+import io.micronaut.http.HttpHeaders;
+import io.micronaut.http.HttpRequest;
+import java.net.URI;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.UUID;
+import java.util.function.Supplier;
+
+/** Whom one connection has shown itself to be: by its upgrade request, and by NIP-42. */
+final class Identities {
+  private static final int AUTH_KIND = 22242;
+  private static final int MAX_KEYS = 8;
+
+  private final Callers callers;
+  private final Environment environment;
+  private final Supplier<String> relayUrl;
+  private final String challenge = UUID.randomUUID().toString();
+  private final Map<String, Caller> keys = new LinkedHashMap<>();
+  private Caller upgraded;
+
+  /** {@code relayUrl} is the relay's HTTP address, without a last slash. */
+  Identities(Callers callers, Environment environment, Supplier<String> relayUrl) {
+    this.callers = callers;
+    this.environment = environment;
+    this.relayUrl = relayUrl;
+    upgraded = callers.underGrants(new Caller.Anonymous());
+  }
+
+  String challenge() {
+    return challenge;
+  }
+
+  /**
+   * Any page can make a browser open a socket with the password that it remembers, and no
+   * same-origin rule keeps the answers from that page. A browser always names the page's origin.
+   */
+  void takeFrom(HttpRequest<?> upgrade) {
+    String authorization = upgrade.getHeaders().getAuthorization().orElse("");
+    if (upgrade.getHeaders().contains(HttpHeaders.ORIGIN)
+        && authorization.toLowerCase(Locale.ROOT).startsWith("basic")) {
+      throw refusal("Basic credentials are not taken with an Origin header; send a Bearer token");
+    }
+    upgraded = callers.of(upgrade);
+  }
+
+  /**
+   * Throws an {@link AccessRefusedException} unless the event answers this connection's challenge.
+   */
+  void authenticate(NostrEvent event) {
+    if (event.kind() != AUTH_KIND) {
+      throw refusal("NIP-42: the event's kind must be " + AUTH_KIND);
+    }
+    if (!event.tag("challenge").orElse("").equals(challenge)) {
+      throw refusal("NIP-42: the event must carry this connection's challenge");
+    }
+    String expected = relayUrl.get() + NostrSocket.PATH;
+    if (!names(event.tag("relay").orElse(""), expected)) {
+      throw refusal(
+          "NIP-42: the event's relay tag must be " + expected.replaceFirst("^http", "ws"));
+    }
+    if (keys.size() >= MAX_KEYS && !keys.containsKey(event.pubkey())) {
+      throw refusal("a connection takes up to " + MAX_KEYS + " keys");
+    }
+    Caller signer =
+        NostrCallers.signer(
+            event, NostrCallers.attestationIn(event), Caller.Purpose.GIT, environment.now());
+    keys.put(event.pubkey(), callers.underGrants(signer));
+  }
+
+  /** Passes if any of them may read, and else throws the last one's refusal. */
+  void requireReader(Snapshot snapshot) {
+    Instant now = environment.now();
+    Admission admission = snapshot.admit(upgraded, Permission.READ, now);
+    for (Caller key : keys.values()) {
+      if (admission instanceof Admission.Refused) {
+        admission = snapshot.admit(key, Permission.READ, now);
+      }
+    }
+    if (admission instanceof Admission.Refused refused) {
+      throw new AccessRefusedException(refused);
+    }
+  }
+
+  private static boolean names(String tag, String expected) {
+    try {
+      URI url = WebUrls.parse("the relay tag", tag.replaceFirst("(?i)^ws", "http"));
+      return PublicAddress.canonical(url).equals(expected);
+    } catch (IllegalArgumentException _) {
+      return false;
+    }
+  }
+
+  private static AccessRefusedException refusal(String reason) {
+    return new AccessRefusedException(new Admission.Unauthenticated(reason));
+  }
+}

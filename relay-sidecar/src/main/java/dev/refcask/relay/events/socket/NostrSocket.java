@@ -1,0 +1,96 @@
+package dev.refcask.relay.events.socket;
+
+import dev.refcask.core.publish.Repositories;
+import dev.refcask.relay.RelayConfig;
+import dev.refcask.relay.RelayDraining;
+import dev.refcask.relay.events.Watches;
+import dev.refcask.relay.http.Callers;
+import dev.refcask.relay.http.Requests;
+import dev.refcask.relay.identity.PublicAddress;
+import io.micronaut.context.event.ApplicationEventListener;
+import io.micronaut.context.event.ApplicationEventPublisher;
+import io.micronaut.http.HttpRequest;
+import io.micronaut.http.context.event.HttpRequestTerminatedEvent;
+import io.micronaut.websocket.CloseReason;
+import io.micronaut.websocket.WebSocketSession;
+import io.micronaut.websocket.annotation.OnClose;
+import io.micronaut.websocket.annotation.OnError;
+import io.micronaut.websocket.annotation.OnMessage;
+import io.micronaut.websocket.annotation.OnOpen;
+import io.micronaut.websocket.annotation.ServerWebSocket;
+import io.netty.handler.codec.TooLongFrameException;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** The WebSocket at {@code /nostr}. Its methods run on the event loop. */
+@ServerWebSocket(NostrSocket.PATH)
+final class NostrSocket implements ApplicationEventListener<RelayDraining> {
+  static final String PATH = "/nostr";
+
+  private final RelayConfig config;
+  private final Conversation.Parts parts;
+  private final Callers callers;
+  private final PublicAddress address;
+  private final ApplicationEventPublisher<HttpRequestTerminatedEvent> requestEnds;
+
+  /** By identity: a session's id is whatever its client chose. */
+  private final Map<WebSocketSession, Client> clients = new ConcurrentHashMap<>();
+
+  NostrSocket(
+      RelayConfig config,
+      Repositories repositories,
+      Watches watches,
+      RepoEvents events,
+      Callers callers,
+      PublicAddress address,
+      ApplicationEventPublisher<HttpRequestTerminatedEvent> requestEnds) {
+    this.config = config;
+    this.callers = callers;
+    this.address = address;
+    this.requestEnds = requestEnds;
+    parts = new Conversation.Parts(repositories, watches, events);
+  }
+
+  @OnOpen
+  public void open(WebSocketSession session, HttpRequest<?> request) {
+    // Micronaut never reports the end of a request that was upgraded.
+    requestEnds.publishEvent(new HttpRequestTerminatedEvent(request));
+    FrameLimits.applyTo(Requests.channel(request));
+    var outlet = new Outlet(session);
+    var client = new Client(outlet, config.events().pace().keepAlive(), config.idleTimeout());
+    var identities =
+        new Identities(callers, parts.repositories().environment(), () -> address.of(request));
+    var conversation = new Conversation(parts, identities, outlet, client.bell);
+    clients.put(session, client);
+    Thread.ofVirtual().name("nostr").start(() -> client.run(conversation, request));
+  }
+
+  @OnMessage(maxPayloadLength = FrameLimits.MAX_MESSAGE_BYTES)
+  public void receive(String message, WebSocketSession session) {
+    Client client = clients.get(session);
+    if (client != null) {
+      client.receive(message);
+    }
+  }
+
+  @OnError
+  public void fail(WebSocketSession session, Throwable failure) {
+    session.close(
+        failure instanceof TooLongFrameException
+            ? CloseReason.MESSAGE_TO_BIG
+            : CloseReason.PROTOCOL_ERROR);
+  }
+
+  @OnClose
+  public void close(WebSocketSession session) {
+    Client client = clients.remove(session);
+    if (client != null) {
+      client.end();
+    }
+  }
+
+  @Override
+  public void onApplicationEvent(RelayDraining event) {
+    clients.values().forEach(Client::end);
+  }
+}

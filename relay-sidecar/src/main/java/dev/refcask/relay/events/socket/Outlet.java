@@ -1,0 +1,55 @@
+package dev.refcask.relay.events.socket;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.node.TextNode;
+import dev.refcask.core.manifest.Json;
+import dev.refcask.relay.nostr.NostrEvent;
+import io.micronaut.websocket.CloseReason;
+import io.micronaut.websocket.WebSocketSession;
+import io.micronaut.websocket.exceptions.WebSocketException;
+import io.netty.handler.codec.http.websocketx.PingWebSocketFrame;
+import io.netty.handler.codec.http.websocketx.TextWebSocketFrame;
+import io.netty.handler.codec.http.websocketx.WebSocketFrame;
+import java.util.List;
+import java.util.concurrent.CompletionException;
+
+/** Sends a relay's messages, each at the pace of the client. */
+record Outlet(WebSocketSession session) {
+
+  /** The client has gone. */
+  static final class ClosedException extends RuntimeException {
+    ClosedException() {
+      super(null, null, false, false);
+    }
+  }
+
+  void send(Object... message) {
+    write(new String(Json.encode(List.of(message)), UTF_8));
+  }
+
+  void event(String subscription, NostrEvent event) {
+    write("[\"EVENT\"," + TextNode.valueOf(subscription) + "," + event.toJson() + "]");
+  }
+
+  void ping() {
+    write(new PingWebSocketFrame());
+  }
+
+  void close(CloseReason kind, String reason) {
+    session.close(new CloseReason(kind.getCode(), reason));
+  }
+
+  private void write(String text) {
+    write(new TextWebSocketFrame(text));
+  }
+
+  /** The connection's idle timeout ends the wait for a client that reads nothing. */
+  private void write(WebSocketFrame frame) {
+    try {
+      session.sendAsync(frame).join();
+    } catch (CompletionException | WebSocketException _) {
+      throw new ClosedException();
+    }
+  }
+}

@@ -1,0 +1,92 @@
+package dev.refcask.relay.events.sse;
+
+import dev.refcask.core.access.Caller;
+import dev.refcask.core.access.Permission;
+import dev.refcask.core.manifest.RepoId;
+import dev.refcask.core.publish.Repositories;
+import dev.refcask.core.publish.Snapshot;
+import dev.refcask.relay.RelayConfig;
+import dev.refcask.relay.events.Bell;
+import dev.refcask.relay.events.Chain;
+import dev.refcask.relay.events.End;
+import dev.refcask.relay.events.Follower;
+import dev.refcask.relay.events.Watches;
+import dev.refcask.relay.http.Callers;
+import dev.refcask.relay.http.Requests;
+import dev.refcask.relay.http.Responses;
+import io.micronaut.http.HttpHeaders;
+import io.micronaut.http.HttpRequest;
+import io.micronaut.http.HttpResponse;
+import io.micronaut.http.HttpStatus;
+import io.micronaut.http.annotation.Controller;
+import io.micronaut.http.annotation.Get;
+import io.micronaut.http.exceptions.HttpStatusException;
+import io.micronaut.scheduling.TaskExecutors;
+import io.micronaut.scheduling.annotation.ExecuteOn;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+
+/** {@code GET /git/OWNER/NAME/events}. */
+@Controller("/git/{owner}/{name}/events")
+@ExecuteOn(TaskExecutors.BLOCKING)
+final class EventStreamController {
+  private static final Pattern SEQUENCE = Pattern.compile("[0-9]{1,18}");
+
+  private final Repositories repositories;
+  private final Callers callers;
+  private final Watches watches;
+  private final Duration keepAlive;
+
+  EventStreamController(
+      RelayConfig config, Repositories repositories, Callers callers, Watches watches) {
+    this.repositories = repositories;
+    this.callers = callers;
+    this.watches = watches;
+    keepAlive = config.events().pace().keepAlive();
+  }
+
+  @Get(produces = "*/*")
+  HttpResponse<?> stream(HttpRequest<?> request, String owner, String name) throws IOException {
+    RepoId repo = Requests.repo(owner, name);
+    Caller caller = callers.of(request);
+    Consumer<Snapshot> admit =
+        state -> state.require(caller, Permission.READ, repositories.environment().now());
+    Snapshot snapshot = repositories.read(repo);
+    admit.accept(snapshot);
+
+    var bell = new Bell();
+    Follower follower = watches.follow(snapshot, start(request, snapshot), admit, bell);
+    var head =
+        HttpResponse.ok()
+            .contentType("text/event-stream")
+            .header(HttpHeaders.CACHE_CONTROL, "no-store")
+            .header("X-Accel-Buffering", "no");
+    return Responses.send(request, head, new EventStream(repo, follower, bell, keepAlive));
+  }
+
+  /** The header goes first: a client that reconnects sends it with its original URL. */
+  private static long start(HttpRequest<?> request, Snapshot snapshot) {
+    String header = request.getHeaders().get("Last-Event-ID");
+    String given =
+        header == null || header.isBlank() ? request.getParameters().get("after") : header;
+    if (given == null) {
+      return snapshot.sequence();
+    }
+    if (!SEQUENCE.matcher(given.strip()).matches()) {
+      throw new HttpStatusException(
+          HttpStatus.BAD_REQUEST, "'after' and Last-Event-ID take a sequence number");
+    }
+    long after = Long.parseLong(given.strip());
+    if (after > snapshot.sequence()) {
+      throw new HttpStatusException(
+          HttpStatus.BAD_REQUEST,
+          "sequence %d is not published; the newest is %d".formatted(after, snapshot.sequence()));
+    }
+    if (after + 1 < Chain.oldestKept(snapshot)) {
+      throw new HttpStatusException(HttpStatus.GONE, End.Gap.after(after).message());
+    }
+    return after;
+  }
+}

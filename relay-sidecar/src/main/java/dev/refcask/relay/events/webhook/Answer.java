@@ -1,0 +1,30 @@
+package dev.refcask.relay.events.webhook;
+
+import java.time.Duration;
+
+/** What came of one attempt at a delivery. */
+sealed interface Answer {
+
+  record Accepted() implements Answer {}
+
+  /**
+   * @param problem quotes neither the URL nor the receiver
+   * @param patience for how long after the push it is tried again, since later ones wait behind it
+   */
+  record Failed(String problem, Duration patience) implements Answer {}
+
+  static Answer ofStatus(int status) {
+    if (status / 100 == 2) {
+      return new Accepted();
+    }
+    if (status / 100 == 5 || status == 408 || status == 429) {
+      return unreachable("HTTP " + status);
+    }
+    String note = status / 100 == 3 ? ", and redirects are not followed" : "";
+    return new Failed("HTTP " + status + note, Duration.ofHours(1));
+  }
+
+  static Answer unreachable(String problem) {
+    return new Failed(problem, Duration.ofDays(3));
+  }
+}

@@ -1,0 +1,85 @@
+package dev.refcask.relay.events.webhook;
+
+import dev.refcask.core.access.SettingsText;
+import dev.refcask.core.access.Webhook;
+import dev.refcask.core.publish.Snapshot;
+import dev.refcask.relay.events.Chain;
+import dev.refcask.relay.events.Publication;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** What one receiver was owed as of one snapshot. It reads the chain lazily, and once. */
+final class Backlog {
+  private final Chain chain;
+  private final Webhook hook;
+  private final Iterator<Publication> publications;
+  private final Position end;
+  private final boolean lostSome;
+  private long checkedUpTo;
+  private Iterator<Delivery> deliveries = Collections.emptyIterator();
+  private @Nullable Delivery first;
+
+  /** Starts at the cursor, but not before the hook was last added. */
+  Backlog(Chain chain, Snapshot snapshot, Webhook hook, Position cursor) {
+    this.chain = chain;
+    this.hook = hook;
+    Optional<Long> added = lastAdded(snapshot, cursor.sequence());
+    publications = chain.oldestFirst(snapshot, added.orElse(cursor.sequence())).iterator();
+    end = Position.after(snapshot.sequence());
+    checkedUpTo = snapshot.sequence();
+    lostSome = added.isEmpty() && cursor.sequence() < Chain.oldestKept(snapshot);
+  }
+
+  /** Whether history that the receiver had not been told of was collected. */
+  boolean lostSome() {
+    return lostSome;
+  }
+
+  /** False once it is used up, or the hook has been removed and added again. */
+  boolean isOfUseIn(Snapshot later, Position cursor) {
+    if (firstFrom(cursor).isEmpty() || lastAdded(later, checkedUpTo + 1).isPresent()) {
+      return false;
+    }
+    checkedUpTo = later.sequence();
+    return true;
+  }
+
+  private Optional<Long> lastAdded(Snapshot snapshot, long oldest) {
+    String setting = SettingsText.nameOf(hook);
+    return chain
+        .newestFirst(snapshot, oldest)
+        .filter(it -> it.edits().anyMatch(e -> e.name().equals(setting) && e.from() == null))
+        .map(Publication::sequence)
+        .findFirst();
+  }
+
+  /** Drops what lies before {@code position}. */
+  Optional<Delivery> firstFrom(Position position) {
+    while (first == null || first.position().isBefore(position)) {
+      first = null;
+      if (deliveries.hasNext()) {
+        first = deliveries.next();
+      } else if (publications.hasNext()) {
+        deliveries = Delivery.of(publications.next()).iterator();
+      } else {
+        break;
+      }
+    }
+    return Optional.ofNullable(first);
+  }
+
+  /** Drops the first. */
+  void done() {
+    first = null;
+  }
+
+  /** Where a cursor at {@code position} moves to: the next delivery, or past the snapshot. */
+  Position nextFrom(Position position) {
+    return firstFrom(position)
+        .map(Delivery::position)
+        .orElse(Collections.max(List.of(position, end)));
+  }
+}

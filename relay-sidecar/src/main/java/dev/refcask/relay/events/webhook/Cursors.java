@@ -1,0 +1,101 @@
+package dev.refcask.relay.events.webhook;
+
+import dev.refcask.core.access.Webhook;
+import dev.refcask.core.manifest.Json;
+import dev.refcask.core.manifest.RepoId;
+import dev.refcask.core.publish.Snapshot;
+import dev.refcask.core.store.ObjectStore;
+import dev.refcask.core.store.Payload;
+import dev.refcask.core.store.WriteOutcome;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The cursors in the store, at {@code webhooks/OWNER/NAME/ID}. They lie apart from the repositories
+ * so that one listing finds every repository that has a receiver.
+ */
+public final class Cursors {
+  private static final Logger LOG = LoggerFactory.getLogger(Cursors.class);
+  private static final String FOLDER = "webhooks/";
+  private static final Cursor START = Cursor.at(Position.after(0));
+
+  private final ObjectStore store;
+
+  /** One receiver of one repository. */
+  record Name(RepoId repo, String hookId) {
+    String key() {
+      return FOLDER + repo + "/" + hookId;
+    }
+
+    Optional<Webhook> hookIn(Snapshot snapshot) {
+      return snapshot.settings().webhooks().stream()
+          .filter(hook -> hook.id().equals(hookId))
+          .findAny();
+    }
+  }
+
+  /** {@code etag} is null if nothing is stored. */
+  record Seen(Cursor cursor, @Nullable String etag) {}
+
+  public Cursors(ObjectStore store) {
+    this.store = store;
+  }
+
+  /** Empty until a relay has taken up the hook. */
+  public Optional<Cursor> of(RepoId repo, Webhook hook) {
+    Seen seen = read(new Name(repo, hook.id()));
+    return seen.etag() == null ? Optional.empty() : Optional.of(seen.cursor());
+  }
+
+  Seen read(Name name) {
+    return store
+        .get(name.key())
+        .map(stored -> new Seen(decode(name, stored.bytes()), stored.etag()))
+        .orElse(new Seen(START, null));
+  }
+
+  /** Empty unless it is known to have replaced exactly {@code seen}. */
+  Optional<Seen> swap(Name name, Seen seen, Cursor next) {
+    byte[] json = Json.encode(next);
+    WriteOutcome outcome =
+        seen.etag() == null
+            ? store.create(name.key(), Payload.of(json))
+            : store.replace(name.key(), json, seen.etag());
+    return outcome instanceof WriteOutcome.Written(String etag)
+        ? Optional.of(new Seen(next, etag))
+        : Optional.empty();
+  }
+
+  void delete(Name name) {
+    store.delete(List.of(name.key()));
+  }
+
+  List<Name> all() {
+    try (Stream<ObjectStore.Entry> entries = store.list(FOLDER)) {
+      return entries.flatMap(entry -> nameOf(entry.key()).stream()).toList();
+    }
+  }
+
+  private static Optional<Name> nameOf(String key) {
+    int slash = key.lastIndexOf('/');
+    try {
+      RepoId repo = RepoId.parse(key.substring(FOLDER.length(), Math.max(slash, FOLDER.length())));
+      return Optional.of(new Name(repo, key.substring(slash + 1)));
+    } catch (IllegalArgumentException _) {
+      return Optional.empty();
+    }
+  }
+
+  private static Cursor decode(Name name, byte[] json) {
+    try {
+      return Json.decode(json, Cursor.class);
+    } catch (IllegalArgumentException _) {
+      LOG.warn("{} is unreadable; its deliveries start over", name.key());
+      return START;
+    }
+  }
+}
