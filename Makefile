@@ -7,6 +7,7 @@ build:
 	$(MVN) --quiet -Dquick -DskipTests --projects cli --also-make package
 	mkdir -p bin
 	install scripts/launcher bin/refcask
+	bin/refcask --prepare
 
 # Starts a relay with a demo repository, and prints how to push to it.
 run: build

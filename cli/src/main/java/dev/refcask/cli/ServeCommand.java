@@ -25,6 +25,7 @@ import picocli.CommandLine.Option;
 final class ServeCommand extends Subcommand {
   @Mixin StoreOptions store;
   @Mixin CacheOptions cache;
+  @Mixin LimitOptions limits;
   @Mixin IdentityOptions identities;
   @Mixin EventOptions events;
 
@@ -130,6 +131,7 @@ final class ServeCommand extends Subcommand {
     config.identities = identities.config();
     config.events = events.config();
     config.pushAttempts = pushAttempts;
+    config.limits = limits.limits();
     config.idleTimeout = idleTimeout;
     config.otlpEndpoint = otlpEndpoint == null ? null : otlpEndpoint.uri();
   }

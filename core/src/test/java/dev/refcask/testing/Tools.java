@@ -39,6 +39,30 @@ public final class Tools {
         });
   }
 
+  /** Installs those of these Debian packages that are missing. */
+  public static void debian(String... packages) {
+    var install = new ProcessBuilder(projectRoot().resolve("scripts/debian").toString());
+    install.command().addAll(List.of(packages));
+    Command.run(install).orFail();
+  }
+
+  /** Starts a CommonJS script that requires this npm package, which is installed on first use. */
+  public static ProcessBuilder node(String npmPackage, Path script) {
+    Path modules =
+        PROGRAMS.computeIfAbsent(
+            List.of(npmPackage),
+            _ ->
+                Path.of(
+                    Command.run(
+                            new ProcessBuilder(
+                                projectRoot().resolve("scripts/npm-package").toString(),
+                                npmPackage))
+                        .text()));
+    var node = new ProcessBuilder("node", script.toString());
+    node.environment().put("NODE_PATH", modules.toString());
+    return node;
+  }
+
   /** Free loopback ports, below the range from which outgoing connections could take them. */
   public static List<Integer> freePorts(int count) {
     return new Random()

@@ -35,6 +35,10 @@ public final class PackCache implements AutoCloseable {
   private static final String INDEX = "idx";
   private static final String BITMAP = "bitmap";
 
+  static {
+    NoGitConfig.install();
+  }
+
   private final ObjectStore store;
   private final Environment environment;
   private final ContentCache contents;

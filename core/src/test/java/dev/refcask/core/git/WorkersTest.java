@@ -1,0 +1,40 @@
+package dev.refcask.core.git;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.refcask.core.manifest.RepoId;
+import dev.refcask.core.publish.Environment;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Test;
+
+class WorkersTest {
+  @Test
+  void aHotRepositoryIsRefusedAtOnceAndDoesNotStarveAnother() {
+    var release = new CompletableFuture<Boolean>();
+    var refused = new AtomicInteger();
+    try (var workers = new Workers(Environment.system());
+        var requests = Executors.newVirtualThreadPerTaskExecutor()) {
+      try {
+        for (int i = 0; i < 600; i++) {
+          requests.execute(
+              () -> {
+                try {
+                  workers.run(new RepoId("acme", "hot"), release::join);
+                } catch (GitRequestException e) {
+                  refused.addAndGet(e.kind() == GitRequestException.Kind.OVERLOADED ? 1 : 0);
+                }
+              });
+        }
+        await().atMost(Duration.ofMinutes(1)).until(() -> refused.get() == 600 - 512);
+
+        assertThat(workers.run(new RepoId("acme", "quiet"), () -> "served")).isEqualTo("served");
+      } finally {
+        release.complete(true);
+      }
+    }
+  }
+}

@@ -1,0 +1,142 @@
+package dev.refcask.e2e.fuzz;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.eclipse.jgit.lib.Constants.OBJ_BLOB;
+import static org.eclipse.jgit.lib.Constants.OBJ_COMMIT;
+import static org.eclipse.jgit.lib.Constants.OBJ_TAG;
+import static org.eclipse.jgit.lib.Constants.OBJ_TREE;
+
+import dev.refcask.core.access.Principal;
+import dev.refcask.core.access.RefPattern;
+import dev.refcask.core.git.ProtocolVersion;
+import dev.refcask.core.manifest.Manifest;
+import dev.refcask.core.manifest.Pointer;
+import dev.refcask.core.manifest.RefNames;
+import dev.refcask.core.manifest.RepoId;
+import dev.refcask.core.store.StoreLocation;
+import dev.refcask.e2e.Push;
+import dev.refcask.relay.Address;
+import dev.refcask.relay.identity.JwtIssuer;
+import dev.refcask.relay.nostr.NostrEvent;
+import dev.refcask.relay.nostr.NostrKey;
+import dev.refcask.testing.GitHost;
+import dev.refcask.testing.RawObject;
+import dev.refcask.testing.RawPack;
+import java.io.ByteArrayInputStream;
+import java.util.function.Consumer;
+
+/**
+ * A parser that we wrote, with a valid input to start from. Any input must be accepted, or refused
+ * with the parser's own kind of error. {@code make fuzz} runs these under Jazzer.
+ */
+enum Target {
+  PUSH(
+      new Push()
+          .create(GitHost.MAIN, Sample.COMMIT.id())
+          .pack(Sample.COMMIT.pack().bytes())
+          .bytes(),
+      input ->
+          Sample.serve(
+              () ->
+                  Sample.HOST.git.push(
+                      GitHost.REPO, GitHost.ADMIN, new ByteArrayInputStream(input)))),
+  FETCH_V0(
+      Sample.lines(
+          "want ID ofs-delta side-band-64k multi_ack_detailed",
+          "shallow ID",
+          "deepen 1",
+          "filter blob:limit=1k",
+          "",
+          "have ID",
+          "done"),
+      input -> Sample.fetch(ProtocolVersion.V0, input)),
+  FETCH_V2(
+      Sample.lines(
+          "command=fetch",
+          "-",
+          "want ID",
+          "deepen-since 1",
+          "deepen-not main",
+          "filter combine:tree%3A1+blob:none",
+          "have ID",
+          "done",
+          ""),
+      input -> Sample.fetch(ProtocolVersion.V2, input)),
+  LS_REFS(
+      Sample.lines(
+          "command=ls-refs",
+          "object-format=sha1",
+          "-",
+          "peel",
+          "symrefs",
+          "ref-prefix refs/heads/",
+          ""),
+      input -> Sample.fetch(ProtocolVersion.V2, input)),
+  // A change to a pack's bytes seldom gets past its checksums, so these wrap the input in a valid
+  // one.
+  COMMIT(
+      Sample.COMMIT.commit().data(), input -> Sample.pushObject(new RawObject(OBJ_COMMIT, input))),
+  TREE(Sample.COMMIT.tree().data(), input -> Sample.pushObject(new RawObject(OBJ_TREE, input))),
+  TAG(
+      RawObject.tag("v1", Sample.COMMIT.commit()).data(),
+      input -> Sample.pushObject(new RawObject(OBJ_TAG, input))),
+  DELTA(
+      new byte[] {6, 5, (byte) 0x91, 1, 3, 2, 'a', 'b'},
+      input ->
+          Sample.push(
+              new RawPack().withInstructions(Sample.COMMIT.blob(), input), Sample.COMMIT.commit())),
+  GITMODULES(
+      "[submodule \"a\"]\n\tpath = a\n\turl = ../a.git\n".getBytes(UTF_8),
+      input -> {
+        var blob = new RawObject(OBJ_BLOB, input);
+        RawObject tree = RawObject.tree(RawObject.entry(".gitmodules", blob));
+        Sample.push(RawPack.of(blob, tree), tree);
+      }),
+  REF_NAME(
+      "refs/heads/caf\u00e9".getBytes(ISO_8859_1),
+      input -> {
+        String name = RefNames.fromBytes(input);
+        assertThat(RefNames.toBytes(name)).isEqualTo(input);
+        assertThat(RefNames.isValid(name) && name.contains("\n")).isFalse();
+      }),
+  MANIFEST(Sample.HOST.read().manifest().encode(), refusing(Manifest::decode)),
+  POINTER(Sample.HOST.read().pointer().toString(), Pointer::parse),
+  REPOSITORY("acme/api.git", RepoId::parse),
+  STORE("s3://bucket/some/prefix", StoreLocation::parse),
+  ADDRESS("[::1]:8080", Address::parse),
+  PRINCIPAL("user:kubernetes:system:serviceaccount:ci:runner", Principal::parse),
+  REF_PATTERN("refs/heads/release/*/**", RefPattern::parse),
+  JWT_ISSUER("name=ci,audience=refcask,issuer=https://issuer.example.com", JwtIssuer::parse),
+  NOSTR_KEY("01".repeat(32), NostrKey::parse),
+  NOSTR_EVENT(
+      "{\"id\":\"%1$s\",\"pubkey\":\"%1$s\",\"created_at\":1,\"kind\":1,\"tags\":[[\"u\",\"x\"]],\"content\":\"\",\"sig\":\"%1$s%1$s\"}"
+          .formatted("01".repeat(32)),
+      NostrEvent::parse);
+
+  @SuppressWarnings("ImmutableEnumChecker") // Only ever copied.
+  final byte[] valid;
+
+  @SuppressWarnings("ImmutableEnumChecker") // Holds no state.
+  final Consumer<byte[]> parser;
+
+  Target(byte[] valid, Consumer<byte[]> parser) {
+    this.valid = valid;
+    this.parser = parser;
+  }
+
+  Target(String valid, Consumer<String> parser) {
+    this(valid.getBytes(UTF_8), refusing(input -> parser.accept(new String(input, UTF_8))));
+  }
+
+  private static Consumer<byte[]> refusing(Consumer<byte[]> parser) {
+    return input -> {
+      try {
+        parser.accept(input);
+      } catch (IllegalArgumentException refusal) {
+        assertThat(refusal.getMessage()).isNotBlank();
+      }
+    };
+  }
+}
