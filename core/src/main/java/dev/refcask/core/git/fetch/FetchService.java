@@ -114,7 +114,7 @@ public final class FetchService {
     ObjectView view = packs.open(snapshot);
     var out = new PacketWriter();
     Optional<PackOrder> order = Optional.empty();
-    try (ObjectReader reader = view.newReader()) {
+    try (ObjectReader reader = view.newRequestReader()) {
       order = negotiate(request, snapshot, reader, out);
     } finally {
       if (order.isEmpty()) {

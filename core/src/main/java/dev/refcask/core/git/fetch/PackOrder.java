@@ -95,7 +95,7 @@ record PackOrder(
 
   /** Selects the objects. The caller closes the writer. */
   PackWriter prepare(ObjectView view) throws IOException {
-    ObjectReader reader = view.newReader();
+    ObjectReader reader = view.newRequestReader();
     var config = new PackConfig();
     // Stored deltas are reused; looking for new ones would cost far more time than it saves bytes.
     config.setDeltaCompress(false);

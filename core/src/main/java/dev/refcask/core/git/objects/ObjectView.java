@@ -20,7 +20,7 @@ public final class ObjectView implements AutoCloseable {
     this.snapshot = snapshot;
     this.packs = packs;
     this.release = release;
-    database = PackDatabase.over(snapshot.repo() + "#" + snapshot.manifest().incarnation(), packs);
+    database = PackDatabase.over(scope(), packs);
   }
 
   public Snapshot snapshot() {
@@ -39,7 +39,16 @@ public final class ObjectView implements AutoCloseable {
         snapshot, Stream.concat(packs.stream(), more.stream()).toList(), () -> {});
   }
 
-  /** For one thread. The caller closes it. */
+  /** For the short walks of requests, which gain from each other's work. For one thread. The caller closes it. */
+  public ObjectReader newRequestReader() {
+    return new RememberingReader(database, scope());
+  }
+
+  private String scope() {
+    return snapshot.repo() + "#" + snapshot.manifest().incarnation();
+  }
+
+  /** For a walk of the whole history, which would only flush what requests share. For one thread. The caller closes it. */
   public ObjectReader newReader() {
     return database.newReader();
   }

@@ -27,7 +27,7 @@ final class LazyObjects implements Supplier<ObjectReader>, AutoCloseable {
   public ObjectReader get() {
     if (reader == null) {
       view = cache.open(snapshot);
-      reader = (received.isEmpty() ? view : view.with(received)).newReader();
+      reader = (received.isEmpty() ? view : view.with(received)).newRequestReader();
     }
     return reader;
   }

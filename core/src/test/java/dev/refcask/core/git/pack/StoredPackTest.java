@@ -1,4 +1,5 @@
 package dev.refcask.core.git.pack;
+import java.util.List;
 
 import static dev.refcask.testing.GitHost.MAIN;
 import static dev.refcask.testing.GitHost.REPO;
@@ -91,6 +92,16 @@ class StoredPackTest {
           .singleElement()
           .matches(entry -> entry.bitmap() != null);
       assertGitAgrees(git);
+
+      // The second round is served from what the first one compressed, under other response keys.
+      for (int span = 2; span <= 3; span++) {
+        for (int back = 0; back < 20; back += 4) {
+          String want = git.revParse("HEAD~" + back);
+          String have = git.revParse("HEAD~" + (back + span));
+          assertThat(host.fetch(List.of(want), List.of(have)))
+              .containsExactlyInAnyOrderElementsOf(git.ok("rev-list", "--objects", "--no-object-names", want, "^" + have).lines().toList());
+        }
+      }
     }
   }
 

@@ -1,0 +1,97 @@
+package dev.refcask.core.git.objects;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.util.List;
+import java.util.zip.Deflater;
+import java.util.zip.DeflaterOutputStream;
+import org.eclipse.jgit.internal.storage.dfs.DfsObjDatabase;
+import org.eclipse.jgit.internal.storage.dfs.DfsReader;
+import org.eclipse.jgit.internal.storage.pack.ObjectToPack;
+import org.eclipse.jgit.internal.storage.pack.PackOutputStream;
+import org.eclipse.jgit.lib.AnyObjectId;
+import org.eclipse.jgit.lib.ObjectId;
+import org.eclipse.jgit.lib.ObjectLoader;
+import static org.eclipse.jgit.lib.Constants.OBJ_BLOB;
+
+/**
+ * A reader that shares its costly results with later requests. Fetches of one repository differ in
+ * their ranges, but walk the same commits and trees, and compress the same files anew whenever the
+ * base of a stored delta is out of range.
+ *
+ * <p>Whether an object is there is always asked of this reader's own packs.
+ */
+final class RememberingReader extends DfsReader {
+  private static final int MAX_OBJECT_BYTES = 1 << 20;
+  private static final int ENTRY_OVERHEAD_BYTES = 200;
+
+  private record Key(String scope, ObjectId id, boolean compressed) {}
+
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
+  private record Remembered(int type, long size, byte[] bytes) {}
+
+  private static final Cache<Key, Remembered> CACHE =
+      Caffeine.newBuilder()
+          .maximumWeight(Math.min(Runtime.getRuntime().maxMemory() / 16, 256L << 20))
+          .weigher((Key _, Remembered object) -> ENTRY_OVERHEAD_BYTES + object.bytes().length)
+          .executor(Runnable::run)
+          .build();
+
+  private final String scope;
+
+  /** Nothing is shared between readers whose {@code scope} differs. */
+  RememberingReader(DfsObjDatabase database, String scope) {
+    super(database);
+    this.scope = scope;
+  }
+
+  @Override
+  public ObjectLoader open(AnyObjectId id, int typeHint) throws IOException {
+    var key = new Key(scope, id.copy(), false);
+    Remembered known = CACHE.getIfPresent(key);
+    if (known != null && (typeHint == OBJ_ANY || typeHint == known.type()) && has(id)) {
+      return new ObjectLoader.SmallObject(known.type(), known.bytes());
+    }
+    ObjectLoader object = super.open(id, typeHint);
+    if (object.getType() != OBJ_BLOB && object.getSize() <= MAX_OBJECT_BYTES) {
+      CACHE.put(key, new Remembered(object.getType(), object.getSize(), object.getCachedBytes()));
+    }
+    return object;
+  }
+
+  @Override
+  public void writeObjects(PackOutputStream out, List<ObjectToPack> objects) throws IOException {
+    try (var deflater = new Deflater(Deflater.BEST_SPEED)) {
+      for (ObjectToPack object : objects) {
+        if (!object.isWritten() && !object.isReuseAsIs() && !object.isDeltaRepresentation()) {
+          writeWhole(object, deflater, out);
+        }
+      }
+    }
+    super.writeObjects(out, objects);
+  }
+
+  /** Leaves an object that is too large to remember for JGit to stream. */
+  private void writeWhole(ObjectToPack object, Deflater deflater, PackOutputStream out) throws IOException {
+    var key = new Key(scope, object.copy(), true);
+    Remembered known = CACHE.getIfPresent(key);
+    if (known == null) {
+      if (getObjectSize(object, object.getType()) > MAX_OBJECT_BYTES) {
+        return;
+      }
+      ObjectLoader loader = open(object, object.getType());
+      var compressed = new ByteArrayOutputStream();
+      deflater.reset();
+      try (var compressing = new DeflaterOutputStream(compressed, deflater, 8192)) {
+        loader.copyTo(compressing);
+      }
+      known = new Remembered(loader.getType(), loader.getSize(), compressed.toByteArray());
+      CACHE.put(key, known);
+    }
+    object.setOffset(out.length());
+    out.writeHeader(object, known.size());
+    out.write(known.bytes());
+  }
+}
