@@ -5,8 +5,8 @@ import (
 	"log"
 	"os"
 
-	git "github.com/go-git/go-git/v5"
-	"github.com/go-git/go-git/v5/plumbing/transport/http"
+	git "github.com/go-git/go-git"
+	"github.com/go-git/go-git/plumbing/transport/http"
 )
 
 func main() {

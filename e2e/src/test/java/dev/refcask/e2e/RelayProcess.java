@@ -21,12 +21,14 @@ public final class RelayProcess implements TestRelay {
   private final Path folder;
   private final Process process;
 
-  private RelayProcess(StoreLocation store, List<String> flags) throws IOException {
+  private RelayProcess(StoreLocation store, List<String> jvmOptions, List<String> flags)
+      throws IOException {
     folder = Files.createTempDirectory("refcask-relay");
     var arguments = new ArrayList<>(List.of("serve", "--listen=0", "--admin-listen=0"));
     arguments.add("--cache-dir=" + cacheDir());
     arguments.addAll(flags);
     ProcessBuilder builder = Cli.process(store, arguments.toArray(String[]::new));
+    builder.command().addAll(1, jvmOptions);
     process =
         builder.redirectErrorStream(true).redirectOutput(folder.resolve("log").toFile()).start();
     Runtime.getRuntime().addShutdownHook(new Thread(process::destroyForcibly));
@@ -36,14 +38,26 @@ public final class RelayProcess implements TestRelay {
    * Skips the probe. Returns at once, so that several can start side by side; {@link #url} waits.
    */
   public static RelayProcess start(StoreLocation store, String... flags) {
-    return startWithProbe(
-        store,
-        Stream.concat(Stream.of("--admitted=quoted"), Stream.of(flags)).toArray(String[]::new));
+    return launch(store, List.of(), admitted(flags));
+  }
+
+  /** {@code heap} is spelled as for {@code -Xmx}. */
+  public static RelayProcess startWithHeap(String heap, StoreLocation store, String... flags) {
+    return launch(store, List.of("-Xmx" + heap), admitted(flags));
   }
 
   public static RelayProcess startWithProbe(StoreLocation store, String... flags) {
+    return launch(store, List.of(), List.of(flags));
+  }
+
+  private static List<String> admitted(String... flags) {
+    return Stream.concat(Stream.of("--admitted=quoted"), Stream.of(flags)).toList();
+  }
+
+  private static RelayProcess launch(
+      StoreLocation store, List<String> jvmOptions, List<String> flags) {
     try {
-      return new RelayProcess(store, List.of(flags));
+      return new RelayProcess(store, jvmOptions, flags);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

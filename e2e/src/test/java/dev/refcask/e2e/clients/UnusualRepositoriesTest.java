@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.refcask.core.access.Role;
 import dev.refcask.core.maintenance.Compactor;
 import dev.refcask.e2e.LocalRelay;
 import dev.refcask.e2e.Push;
@@ -125,6 +126,11 @@ class UnusualRepositoriesTest {
   @Test
   void pushNegotiationSendsOnlyWhatTheServerLacks() {
     Git behind = Git.init(folder.resolve("behind")).newest();
+    // Git negotiates in a process of its own, which it does not give the password of the URL.
+    behind.ok(
+        "config",
+        "credential.helper",
+        "!echo username=git; echo password=" + repo.token(Role.ADMIN) + "; :");
     IntStream.range(0, 5).forEach(i -> behind.commit("file", "version " + i));
     behind.ok("push", remote, "main");
     Git ahead = behind.cloneInto(folder.resolve("ahead"), remote);
@@ -154,7 +160,7 @@ class UnusualRepositoriesTest {
     git.ok("init", "--quiet", "--object-format=sha256");
     git.commit("file", "text");
 
-    Command.Result push = git.run("push", remote, "main");
+    Command.Result push = git.newest().run("push", remote, "main");
 
     assertThat(push.stderr()).contains("does not support this repository's hash algorithm");
     assertThat(repo.refs()).isEmpty();

@@ -1,5 +1,6 @@
 package dev.refcask.core.git.fetch;
 
+import dev.refcask.core.git.ClaimedIds;
 import dev.refcask.core.git.ProtocolVersion;
 import dev.refcask.core.git.wire.PacketReader;
 import java.io.IOException;
@@ -37,6 +38,8 @@ final class FetchRequest {
    * False for version 0's opening request of a shallow fetch, which asks for the boundary alone.
    */
   boolean negotiates = true;
+
+  private final ClaimedIds claimed = new ClaimedIds();
 
   private FetchRequest(ProtocolVersion version) {
     this.version = version;
@@ -85,14 +88,21 @@ final class FetchRequest {
     return depth > 0 || deepenSince > 0 || !deepenNot.isEmpty();
   }
 
+  private void add(String hex, Set<ObjectId> ids) {
+    ObjectId id = PacketReader.objectId(hex);
+    if (ids.add(id) && !claimed.admit(id)) {
+      throw PacketReader.malformed(ClaimedIds.REFUSAL);
+    }
+  }
+
   private void accept(String line) {
     int space = line.indexOf(' ');
     String value = line.substring(space + 1);
     try {
       switch (space < 0 ? line : line.substring(0, space)) {
-        case "want" -> wants.add(PacketReader.objectId(value));
-        case "have" -> haves.add(PacketReader.objectId(value));
-        case "shallow" -> shallows.add(PacketReader.objectId(value));
+        case "want" -> add(value, wants);
+        case "have" -> add(value, haves);
+        case "shallow" -> add(value, shallows);
         case "deepen" -> depth = Math.max(0, Integer.parseInt(value));
         case "deepen-since" -> deepenSince = Long.parseLong(value);
         case "deepen-not" -> deepenNot.add(value);

@@ -39,7 +39,10 @@ public final class ObjectView implements AutoCloseable {
         snapshot, Stream.concat(packs.stream(), more.stream()).toList(), () -> {});
   }
 
-  /** For the short walks of requests, which gain from each other's work. For one thread. The caller closes it. */
+  /**
+   * For the short walks of requests, which gain from each other's work. For one thread. The caller
+   * closes it.
+   */
   public ObjectReader newRequestReader() {
     return new RememberingReader(database, scope());
   }
@@ -48,7 +51,10 @@ public final class ObjectView implements AutoCloseable {
     return snapshot.repo() + "#" + snapshot.manifest().incarnation();
   }
 
-  /** For a walk of the whole history, which would only flush what requests share. For one thread. The caller closes it. */
+  /**
+   * For a walk of the whole history, which would only flush what requests share. For one thread.
+   * The caller closes it.
+   */
   public ObjectReader newReader() {
     return database.newReader();
   }

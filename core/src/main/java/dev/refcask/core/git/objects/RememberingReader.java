@@ -1,5 +1,7 @@
 package dev.refcask.core.git.objects;
 
+import static org.eclipse.jgit.lib.Constants.OBJ_BLOB;
+
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import java.io.ByteArrayOutputStream;
@@ -14,7 +16,6 @@ import org.eclipse.jgit.internal.storage.pack.PackOutputStream;
 import org.eclipse.jgit.lib.AnyObjectId;
 import org.eclipse.jgit.lib.ObjectId;
 import org.eclipse.jgit.lib.ObjectLoader;
-import static org.eclipse.jgit.lib.Constants.OBJ_BLOB;
 
 /**
  * A reader that shares its costly results with later requests. Fetches of one repository differ in
@@ -74,7 +75,8 @@ final class RememberingReader extends DfsReader {
   }
 
   /** Leaves an object that is too large to remember for JGit to stream. */
-  private void writeWhole(ObjectToPack object, Deflater deflater, PackOutputStream out) throws IOException {
+  private void writeWhole(ObjectToPack object, Deflater deflater, PackOutputStream out)
+      throws IOException {
     var key = new Key(scope, object.copy(), true);
     Remembered known = CACHE.getIfPresent(key);
     if (known == null) {

@@ -4,6 +4,7 @@ import static org.eclipse.jgit.lib.Constants.OBJ_BLOB;
 import static org.eclipse.jgit.lib.Constants.OBJ_COMMIT;
 import static org.eclipse.jgit.lib.Constants.OBJ_TREE;
 
+import dev.refcask.core.git.ClaimedIds;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.Map;
@@ -22,9 +23,9 @@ final class ObjectInspector {
   private static final int RECENT_SLOTS = 1 << 12;
 
   /** What all threads found. */
-  record Findings(Map<ObjectId, Integer> linkTypes, Set<ObjectId> gitmodules) {
+  record Findings(Map<ObjectId, Integer> linkTypes, Set<ObjectId> gitmodules, ClaimedIds claimed) {
     Findings() {
-      this(new ConcurrentHashMap<>(), ConcurrentHashMap.newKeySet());
+      this(new ConcurrentHashMap<>(), ConcurrentHashMap.newKeySet(), new ClaimedIds());
     }
   }
 
@@ -51,6 +52,9 @@ final class ObjectInspector {
       if (type == OBJ_TREE) {
         inspectEntries(id, data);
       } else {
+        if (type != OBJ_BLOB && !hasWholeHeader(data)) {
+          throw refusal(id, type, "its header is unterminated, or holds a NUL");
+        }
         Links.of(type, data, this::link);
       }
     } catch (IOException e) {
@@ -58,6 +62,16 @@ final class ObjectInspector {
     } catch (IndexOutOfBoundsException e) {
       throw refusal(id, type, "it is cut short");
     }
+  }
+
+  /** Git checks this and JGit does not, though its parsers rely on it. */
+  private static boolean hasWholeHeader(byte[] data) {
+    for (int i = 0; i < data.length && data[i] != 0; i++) {
+      if (data[i] == '\n' && (i + 1 == data.length || data[i + 1] == '\n')) {
+        return true;
+      }
+    }
+    return false;
   }
 
   private void inspectEntries(ObjectId tree, byte[] data) {
@@ -91,7 +105,9 @@ final class ObjectInspector {
 
   private void link(ObjectId id, int type) {
     Integer earlier = findings.linkTypes().putIfAbsent(id, type);
-    if (earlier != null && earlier != type) {
+    if (earlier == null) {
+      BadPackException.checkClaim(findings.claimed(), id);
+    } else if (earlier != type) {
       throw mistyped(id, earlier, type);
     }
   }

@@ -2,6 +2,7 @@ package dev.refcask.core.git.pack;
 
 import static org.eclipse.jgit.lib.Constants.OBJ_BLOB;
 
+import dev.refcask.core.git.ClaimedIds;
 import dev.refcask.core.git.Limits;
 import dev.refcask.core.git.cache.Scratch;
 import dev.refcask.core.git.cache.Spool;
@@ -36,6 +37,7 @@ public final class PackScanner {
   private final Inflater inflater;
   private final ObjectHasher hasher;
   private final MessageDigest packHash = Constants.newMessageDigest();
+  private final ClaimedIds claimed = new ClaimedIds();
   private final CRC32 crc = new CRC32();
   private final List<Entry> entries = new ArrayList<>();
   private final Map<ObjectId, Entry> deltasByBaseId = new LinkedHashMap<>();
@@ -123,6 +125,9 @@ public final class PackScanner {
   private long link(Entry delta, EntryHeader header) {
     if (header.baseId() != null) {
       delta.nextDelta = deltasByBaseId.put(header.baseId(), delta);
+      if (delta.nextDelta == null) {
+        BadPackException.checkClaim(claimed, header.baseId());
+      }
     } else {
       Entry base = entryAt(delta.offset - header.baseDistance());
       delta.nextDelta = base.firstDelta;

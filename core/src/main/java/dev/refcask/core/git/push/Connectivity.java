@@ -46,7 +46,7 @@ final class Connectivity {
     this.pack = pack;
     this.anchors = anchors;
     needed = new HashSet<>(anchors.keySet());
-    newIds().filter(id -> !wasSent(id)).forEach(needed::add);
+    request.newIds().filter(id -> !wasSent(id)).forEach(needed::add);
   }
 
   boolean wasSent(ObjectId id) {
@@ -110,7 +110,7 @@ final class Connectivity {
       Optional<ObjectId> missingBase =
           pack.thinBases().keySet().stream().filter(missing::contains).findFirst();
       missing.addAll(mistyped(pack.outsideLinks(), missing, readers));
-      List<ObjectId> sentTips = newIds().filter(this::wasSent).toList();
+      List<ObjectId> sentTips = request.newIds().filter(this::wasSent).toList();
       if (missingBase.isPresent()) {
         // A delta on discarded history would bring its bytes back, and so would a word on what it
         // holds.
@@ -134,13 +134,6 @@ final class Connectivity {
       }
     }
     return mistyped;
-  }
-
-  private Stream<ObjectId> newIds() {
-    return request.commands().stream()
-        .flatMap(command -> Stream.ofNullable(command.newId()))
-        .distinct()
-        .map(ObjectId::fromString);
   }
 
   private static Target.Connected describe(RefCommand command, ObjectReader reader)

@@ -1,5 +1,6 @@
 package dev.refcask.core.git.push;
 
+import dev.refcask.core.git.ClaimedIds;
 import dev.refcask.core.git.GitRequestException;
 import dev.refcask.core.git.Limits;
 import dev.refcask.core.git.wire.PacketReader;
@@ -10,6 +11,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
 import org.eclipse.jgit.lib.ObjectId;
 import org.jspecify.annotations.Nullable;
 
@@ -38,11 +40,26 @@ record PushRequest(List<RefCommand> commands, Set<String> capabilities, boolean 
                 Limits.exceeded("refs in a push", limits.maxCommands()));
           }
         });
+    var claimed = new ClaimedIds();
+    if (!newIds(commands).allMatch(claimed::admit)) {
+      throw PacketReader.malformed(ClaimedIds.REFUSAL);
+    }
     if (capabilities.contains("push-options")) {
       // Options are for hooks, and there are none to give them to.
       in.linesUntilFlush(_ -> {});
     }
     return new PushRequest(commands, capabilities, shallow.get());
+  }
+
+  Stream<ObjectId> newIds() {
+    return newIds(commands);
+  }
+
+  private static Stream<ObjectId> newIds(List<RefCommand> commands) {
+    return commands.stream()
+        .flatMap(command -> Stream.ofNullable(command.newId()))
+        .distinct()
+        .map(ObjectId::fromString);
   }
 
   boolean isAtomic() {

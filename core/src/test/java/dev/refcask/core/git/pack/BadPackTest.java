@@ -8,6 +8,7 @@ import static dev.refcask.testing.RawObject.tree;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.eclipse.jgit.lib.Constants.OBJ_BLOB;
 import static org.eclipse.jgit.lib.Constants.OBJ_COMMIT;
 
@@ -20,6 +21,7 @@ import dev.refcask.testing.RawCommit;
 import dev.refcask.testing.RawObject;
 import dev.refcask.testing.RawObject.TreeEntry;
 import dev.refcask.testing.RawPack;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -29,6 +31,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.eclipse.jgit.lib.Constants;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -107,6 +110,31 @@ class BadPackTest {
     assertRefused(
         good.pack().withInstructions(good.blob(), new byte[] {4, 9, 1, 'x'}).bytes(),
         "delta does not fit");
+  }
+
+  @Test
+  void aTagWhoseHeaderIsUnterminatedIsRefused() throws IOException {
+    var tag =
+        new RawObject(
+            Constants.OBJ_TAG, ("object " + good.id() + "\ntype commit\ntag ").getBytes(UTF_8));
+
+    assertRefused(good.pack().with(tag).bytes(), "unterminated");
+  }
+
+  @Test
+  void idsThatWereMadeUpToCollideInHashTablesAreRefused() throws IOException {
+    var entries = new ByteArrayOutputStream();
+    for (int i = 1; i < 1000; i++) {
+      entries.writeBytes("100644 %04d\0".formatted(i).getBytes(UTF_8));
+      entries.writeBytes(ByteBuffer.allocate(20).putInt(16, i).array());
+    }
+    List<String> alike = IntStream.range(1, 1000).mapToObj("%040x"::formatted).toList();
+
+    assertRefused(
+        good.pack().with(new RawObject(Constants.OBJ_TREE, entries.toByteArray())).bytes(),
+        "look alike");
+    assertThatThrownBy(() -> host.fetch(List.of(good.id()), alike))
+        .hasMessageContaining("look alike");
   }
 
   @Test

@@ -1,5 +1,4 @@
 package dev.refcask.core.git.pack;
-import java.util.List;
 
 import static dev.refcask.testing.GitHost.MAIN;
 import static dev.refcask.testing.GitHost.REPO;
@@ -22,6 +21,7 @@ import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -99,7 +99,10 @@ class StoredPackTest {
           String want = git.revParse("HEAD~" + back);
           String have = git.revParse("HEAD~" + (back + span));
           assertThat(host.fetch(List.of(want), List.of(have)))
-              .containsExactlyInAnyOrderElementsOf(git.ok("rev-list", "--objects", "--no-object-names", want, "^" + have).lines().toList());
+              .containsExactlyInAnyOrderElementsOf(
+                  git.ok("rev-list", "--objects", "--no-object-names", want, "^" + have)
+                      .lines()
+                      .toList());
         }
       }
     }
