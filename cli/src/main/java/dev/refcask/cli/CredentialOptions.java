@@ -3,6 +3,7 @@ package dev.refcask.cli;
 import dev.refcask.relay.http.ClientCredential;
 import dev.refcask.relay.nostr.NostrKey;
 import java.io.IOException;
+import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
@@ -19,7 +20,7 @@ final class CredentialOptions {
   @Nullable Path tokenFile;
 
   @Option(
-      names = "--nostr-key-file",
+      names = "--key-file",
       paramLabel = "FILE",
       description = "Sign with this nsec or hex key. Default: the value of REFCASK_NOSTR_KEY.")
   @Nullable Path keyFile;
@@ -45,6 +46,10 @@ final class CredentialOptions {
   }
 
   private static String read(@Nullable Path file) throws IOException {
-    return file == null ? "" : Files.readString(file);
+    try {
+      return file == null ? "" : Files.readString(file);
+    } catch (CharacterCodingException _) {
+      throw new IllegalArgumentException(file + " is not UTF-8 text");
+    }
   }
 }

@@ -29,6 +29,8 @@ final class IdentityOptions {
       // Now, so that a mistake is reported in its own words, not as a part that failed to start.
       GrantsFile.read(grantsFile);
     }
-    return new IdentityConfig(grantsFile, issuers == null ? List.of() : issuers);
+    var config = new IdentityConfig(grantsFile, issuers == null ? List.of() : issuers);
+    config.issuers().stream().flatMap(JwtIssuer::files).forEach(ServeCommand::readable);
+    return config;
   }
 }

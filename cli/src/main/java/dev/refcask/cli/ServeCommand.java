@@ -146,7 +146,7 @@ final class ServeCommand extends Subcommand {
     return new RelayConfig.Tls(readable(tlsCertificate), readable(tlsKey));
   }
 
-  private static Path readable(Path file) {
+  static Path readable(Path file) {
     if (!Files.isReadable(file)) {
       throw new IllegalArgumentException("cannot read " + file);
     }

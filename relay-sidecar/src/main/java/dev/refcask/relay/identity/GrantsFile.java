@@ -17,6 +17,7 @@ import com.fasterxml.jackson.databind.module.SimpleModule;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import dev.refcask.core.access.Grants;
 import java.io.IOException;
+import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -39,6 +40,7 @@ public final class GrantsFile {
           .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
           .enable(MapperFeature.ACCEPT_CASE_INSENSITIVE_ENUMS)
           .enable(
+              DeserializationFeature.ACCEPT_EMPTY_STRING_AS_NULL_OBJECT,
               DeserializationFeature.ACCEPT_SINGLE_VALUE_AS_ARRAY,
               DeserializationFeature.FAIL_ON_NUMBERS_FOR_ENUMS)
           .withConfigOverride(
@@ -80,6 +82,8 @@ public final class GrantsFile {
   static String text(Path file) {
     try {
       return Files.readString(file);
+    } catch (CharacterCodingException _) {
+      throw new IllegalArgumentException(file + " is not UTF-8 text");
     } catch (IOException e) {
       throw new IllegalArgumentException("cannot read the grants in %s: %s".formatted(file, e), e);
     }

@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -68,6 +69,14 @@ public record JwtIssuer(
         path(values.get("ca")),
         path(values.get("token-file")),
         values.getOrDefault("groups-claim", "groups"));
+  }
+
+  /** The files that it names, none of which is read before the first JWT arrives. */
+  public Stream<Path> files() {
+    Path keys = jwks != null && jwks.getScheme().equals("file") ? Path.of(jwks) : null;
+    return Stream.of(
+            Stream.ofNullable(keys), Stream.ofNullable(caFile), Stream.ofNullable(tokenFile))
+        .flatMap(files -> files);
   }
 
   /** Whoever can change keys on their way here can become anyone. */

@@ -50,7 +50,7 @@ class GrantsFileTest {
     return Stream.of(
         SAMPLE,
         "\uFEFF" + SAMPLE.replace("\n", "\r\n"),
-        "---\n# access\n" + SAMPLE,
+        "---\n# access\n" + SAMPLE + "---\n",
         SAMPLE.replace("writer", "Writer").replace("[create]", "create"),
         SAMPLE.replace("00:00:00Z", "01:00:00+01:00"),
         new String(Json.encode(MEANT), StandardCharsets.UTF_8));
