@@ -7,8 +7,6 @@ import dev.refcask.core.access.Token;
 import dev.refcask.relay.identity.JwtIssuer;
 import dev.refcask.testing.Tools;
 import java.io.IOException;
-import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -133,11 +131,8 @@ class AccessCommandsTest {
 
   /** The exit status, a space, and all that was printed. */
   private String run(String command) {
-    var printed = new StringWriter();
-    var out = new PrintWriter(printed);
-    var variables = Map.of("REFCASK_STORE", folder.resolve("store").toString());
-    int status =
-        Main.commandLine(variables).setOut(out).setErr(out).execute(command.split(" ", -1));
-    return status + " " + printed;
+
+    Refcask.Result result = Refcask.over(folder.resolve("store")).run(command.split(" ", -1));
+    return result.status() + " " + result.out() + result.err();
   }
 }

@@ -37,17 +37,17 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 /**
- * Every identity against every route. A row gives the statuses in the order of {@link Route}: two
+ * Every identity against every route. A row gives the statuses in the order of {@link Route}: three
  * for reading, two for pushing, and the default branch's GET and POST.
  */
 class AccessTableTest {
-  private static final String READS = "200 200 403 403 403 403";
-  private static final String PUSHES = "200 200 200 200 403 403";
-  private static final String MANAGES = "403 403 403 403 200 200";
-  private static final String INSPECTS = "403 403 403 403 200 403";
-  private static final String UNKNOWN = "401 401 401 401 401 401";
-  private static final String BANNED = "403 403 403 403 403 403";
-  private static final String STRANGER = "404 404 404 404 404 404";
+  private static final String READS = "200 200 200 403 403 403 403";
+  private static final String PUSHES = "200 200 200 200 200 403 403";
+  private static final String MANAGES = "403 403 403 403 403 200 200";
+  private static final String INSPECTS = "403 403 403 403 403 200 403";
+  private static final String UNKNOWN = "401 401 401 401 401 401 401";
+  private static final String BANNED = "403 403 403 403 403 403 403";
+  private static final String STRANGER = "404 404 404 404 404 404 404";
 
   private final Site site = Site.SHARED;
   private final TestRepo repo = site.newRepo();
@@ -144,15 +144,18 @@ class AccessTableTest {
     String elsewhere = signed(maintainer, "GET", remote(site.store.newRepo()), new byte[0], 0);
     String forGit = signed(maintainer, "GET", remote(repo), new byte[0], 0);
 
-    row("reader", key(reader), "200 200 403 403 200 403");
-    row("writer", key(writer), "200 200 200 200 200 403");
-    row("maintainer", key(maintainer), "200 200 200 200 200 200");
-    row("maintainer, with git's event", header(forGit), "200 200 200 200 401 401");
+    row("reader", key(reader), "200 200 200 403 403 200 403");
+    row("writer", key(writer), "200 200 200 200 200 200 403");
+    row("maintainer", key(maintainer), "200 200 200 200 200 200 200");
+    row("maintainer, with git's event", header(forGit), "200 200 200 200 200 401 401");
     row("banned", key(banned), BANNED);
-    row("a maintainer's agent", agent(reader, maintainer, ""), "200 200 403 403 200 200");
-    row("its agent for one kind", agent(reader, maintainer, "kind=1"), "200 200 403 403 200 403");
+    row("a maintainer's agent", agent(reader, maintainer, ""), "200 200 200 403 403 200 200");
+    row(
+        "its agent for one kind",
+        agent(reader, maintainer, "kind=1"),
+        "200 200 200 403 403 200 403");
     row("its former agent", agent(reader, maintainer, "created_at<1000"), UNKNOWN);
-    row("a writer's agent", agent(reader, writer, ""), "200 200 403 403 200 403");
+    row("a writer's agent", agent(reader, writer, ""), "200 200 200 403 403 200 403");
     row("a banned key's agent", agent(writer, banned, ""), BANNED);
     stranger("an agent that is no member", agent(Site.newKey(), maintainer, ""), STRANGER);
     stranger("no member", key(Site.newKey()), STRANGER);
@@ -169,10 +172,10 @@ class AccessTableTest {
           it.archived = true;
         });
 
-    row("anonymous", (_, _, _) -> List.of(), "200 200 401 401 401 401");
+    row("anonymous", (_, _, _) -> List.of(), "200 200 200 401 401 401 401");
     row("no member", jwt("someone", "refcask"), READS);
     row("admin", bearer(repo.token(ADMIN)), READS);
-    row("maintainer", bearer(repo.token(MAINTAINER)), "200 200 403 403 200 403");
+    row("maintainer", bearer(repo.token(MAINTAINER)), "200 200 200 403 403 200 403");
   }
 
   private void row(String who, Identity identity, String statuses) {

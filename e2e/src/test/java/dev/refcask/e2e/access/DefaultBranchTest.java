@@ -1,5 +1,6 @@
 package dev.refcask.e2e.access;
 
+import static dev.refcask.e2e.StoreRequests.SWAP;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -13,7 +14,6 @@ import dev.refcask.e2e.TestRelay;
 import dev.refcask.e2e.TestRepo;
 import dev.refcask.testing.Fault;
 import dev.refcask.testing.Git;
-import dev.refcask.testing.Http;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.util.List;
@@ -107,7 +107,7 @@ class DefaultBranchTest {
   void aChangeThatLosesToAPushIsAConflictAndIsNotSentAgain() throws Exception {
     var swaps = new AtomicInteger();
     var swap = new Fault.Hold();
-    site.secondsStore.always(it -> isSwap(it) && swaps.incrementAndGet() == 1, swap);
+    site.secondsStore.always(it -> SWAP.test(it) && swaps.incrementAndGet() == 1, swap);
     var change =
         CompletableFuture.supplyAsync(() -> post(site.second, Route.choosing("dev", repo)));
     swap.awaitArrival();
@@ -140,7 +140,7 @@ class DefaultBranchTest {
 
   @Test
   void aChangeWhoseReplyTheStoreLostIsStillReportedAsMade() {
-    site.secondsStore.once(DefaultBranchTest::isSwap, Fault.dropAfter());
+    site.secondsStore.once(SWAP, Fault.dropAfter());
 
     assertThat(post(site.second, Route.choosing("dev", repo)).body()).contains("\"changed\":true");
     assertThat(repo.snapshot().sequence()).isEqualTo(before.sequence() + 1);
@@ -148,16 +148,12 @@ class DefaultBranchTest {
 
   private PushReport overtakenByAChangeToDev(Role role, Push push) throws InterruptedException {
     var swap = new Fault.Hold();
-    site.secondsStore.once(DefaultBranchTest::isSwap, swap);
+    site.secondsStore.once(SWAP, swap);
     var report = CompletableFuture.supplyAsync(() -> site.second.client(repo, role).push(push));
     swap.awaitArrival();
     assertThat(post(site.first, Route.choosing("dev", repo)).statusCode()).isEqualTo(200);
     swap.release();
     return report.join();
-  }
-
-  private static boolean isSwap(Http.Request request) {
-    return request.isConditionalWrite() && request.target().endsWith("/pointer");
   }
 
   private PushReport pushMain(TestRelay relay) {

@@ -1,5 +1,6 @@
 package dev.refcask.e2e.access;
 
+import static dev.refcask.e2e.StoreRequests.SWAP;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -47,7 +48,7 @@ class RevocationTest {
   @Test
   void aPushCannotWinARaceWithTheRevocationOfItsToken() throws Exception {
     var swap = new Fault.Hold();
-    site.secondsStore.once(it -> it.isConditionalWrite() && it.target().endsWith("/pointer"), swap);
+    site.secondsStore.once(SWAP, swap);
     CompletableFuture<PushReport> push =
         CompletableFuture.supplyAsync(
             () -> site.second.client(repo).push(Push.creating("refs/heads/x", TestCommit.of("x"))));
@@ -87,7 +88,7 @@ class RevocationTest {
             () ->
                 WireClient.get(site.first.adminUrl() + "/metrics")
                     .body()
-                    .contains("refcask_grants_stale 1"));
+                    .contains("\nrefcask_grants_stale 1"));
     assertThat(statuses(person)).containsExactly(403, 403);
     assertThat(statuses(argo)).containsExactly(200, 200);
     assertThat(site.first.log()).contains("never by its secret").doesNotContain(argo);

@@ -13,6 +13,7 @@ import java.net.http.HttpResponse;
 enum Route {
   LIST_REFS("GET", "/info/refs?service=git-upload-pack"),
   FETCH("POST", "/git-upload-pack"),
+  EVENTS("HEAD", "/events"),
   OFFER_PUSH("GET", "/info/refs?service=git-receive-pack"),
   PUSH("POST", "/git-receive-pack"),
   GET_BRANCH("GET", "/default-branch"),

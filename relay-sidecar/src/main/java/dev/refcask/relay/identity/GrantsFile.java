@@ -4,28 +4,30 @@ import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.databind.DeserializationContext;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonDeserializer;
 import com.fasterxml.jackson.databind.JsonMappingException;
 import com.fasterxml.jackson.databind.MapperFeature;
-import com.fasterxml.jackson.databind.MappingIterator;
 import com.fasterxml.jackson.databind.exc.MismatchedInputException;
 import com.fasterxml.jackson.databind.exc.UnrecognizedPropertyException;
 import com.fasterxml.jackson.databind.module.SimpleModule;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import dev.refcask.core.access.Grants;
+import dev.refcask.core.access.Role;
 import java.io.IOException;
+import java.math.BigDecimal;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.format.DateTimeParseException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -35,12 +37,12 @@ public final class GrantsFile {
       YAMLMapper.builder()
           .addModule(
               new SimpleModule()
-                  .addDeserializer(Instant.class, new Limit<>(GrantsFile::instant))
-                  .addDeserializer(Integer.class, new Limit<>(GrantsFile::count)))
+                  .addDeserializer(Role.class, new NotBlank<>(GrantsFile::role))
+                  .addDeserializer(Instant.class, new NotBlank<>(GrantsFile::instant))
+                  .addDeserializer(Integer.class, new NotBlank<>(GrantsFile::count)))
           .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
           .enable(MapperFeature.ACCEPT_CASE_INSENSITIVE_ENUMS)
           .enable(
-              DeserializationFeature.ACCEPT_EMPTY_STRING_AS_NULL_OBJECT,
               DeserializationFeature.ACCEPT_SINGLE_VALUE_AS_ARRAY,
               DeserializationFeature.FAIL_ON_NUMBERS_FOR_ENUMS)
           .withConfigOverride(
@@ -50,11 +52,11 @@ public final class GrantsFile {
 
   private GrantsFile() {}
 
-  /** Left out, a limit does not apply. Left blank, it is a mistake, which must not lift it. */
-  private static final class Limit<T> extends JsonDeserializer<T> {
+  /** A value that may be left out. Left blank, it is a mistake, which must not lift a limit. */
+  private static final class NotBlank<T> extends JsonDeserializer<T> {
     private final Function<String, T> parser;
 
-    Limit(Function<String, T> parser) {
+    NotBlank(Function<String, T> parser) {
       this.parser = parser;
     }
 
@@ -90,9 +92,13 @@ public final class GrantsFile {
   }
 
   static Grants parse(Path file, String text) {
-    List<Grants> documents;
-    try (MappingIterator<Grants> values = YAML.readerFor(Grants.class).readValues(text)) {
-      documents = values.readAll().stream().filter(Objects::nonNull).toList();
+    var documents = new ArrayList<Grants>();
+    try (JsonParser parser = YAML.createParser(text)) {
+      while (parser.nextToken() != null) {
+        if (parser.currentToken() != JsonToken.VALUE_NULL && !parser.getText().isEmpty()) {
+          documents.add(YAML.readValue(parser, Grants.class));
+        }
+      }
     } catch (IOException e) {
       throw new IllegalArgumentException(file + place(e) + ": " + problem(e));
     }
@@ -104,9 +110,18 @@ public final class GrantsFile {
     return documents.getFirst();
   }
 
+  private static Role role(String text) {
+    try {
+      return Role.parse(text);
+    } catch (IllegalArgumentException _) {
+      throw new IllegalArgumentException("expected " + describe(Role.class));
+    }
+  }
+
   private static Instant instant(String text) {
     try {
-      return OffsetDateTime.parse(text.replaceFirst(" ", "T").replace(" ", "")).toInstant();
+      String iso = text.replaceFirst(" ", "T").replace(" ", "");
+      return OffsetDateTime.parse(iso.replaceFirst("([+-]\\d\\d)(\\d\\d)$", "$1:$2")).toInstant();
     } catch (DateTimeParseException _) {
       throw new IllegalArgumentException(
           "expected a time with its zone, such as 2030-12-31T23:59:59Z");
@@ -115,8 +130,8 @@ public final class GrantsFile {
 
   private static Integer count(String text) {
     try {
-      return Integer.valueOf(text);
-    } catch (NumberFormatException _) {
+      return new BigDecimal(text).intValueExact();
+    } catch (NumberFormatException | ArithmeticException _) {
       throw new IllegalArgumentException("expected a whole number");
     }
   }
@@ -153,7 +168,7 @@ public final class GrantsFile {
     }
 
     return type == Grants.class || type.getEnclosingClass() == Grants.class
-        ? "keys with values"
+        ? "keys with values, and a plain space after each colon"
         : "one text value, with no space after a colon";
   }
 }

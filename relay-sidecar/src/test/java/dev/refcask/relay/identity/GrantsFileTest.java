@@ -53,6 +53,7 @@ class GrantsFileTest {
         "---\n# access\n" + SAMPLE + "---\n",
         SAMPLE.replace("writer", "Writer").replace("[create]", "create"),
         SAMPLE.replace("00:00:00Z", "01:00:00+01:00"),
+        SAMPLE.replace("T00:00:00Z", " 01:00:00 +0100").replace("quota: 100", "quota: 100.0"),
         new String(Json.encode(MEANT), StandardCharsets.UTF_8));
   }
 
@@ -72,12 +73,13 @@ class GrantsFileTest {
   @CsvSource(
       delimiter = '|',
       value = {
-        "bans:                | ban:                 | the keys here are",
+        "bans:                | ban:                 | at .ban: the keys here are",
         "bans:                | grants:              | a repeated key",
         "bans:                | '---\nbans:'         | one document",
         "'\"*/*\"'            | */*                  | without quotes",
         "payments/*           | payments/api         | OWNER/* or */*",
-        "writer               | rck_hunter2          | line 4, at .grants[0].role: expected one of",
+        "writer               | rck_hunter2          | .grants[0].role: expected one of",
+        "writer               | ''                   | .grants[0].role: expected one of",
         "user:corp:u1         | token:rck_hunter2    | .bans[0].principal: a token is named by",
         "user:corp:u1         | '[rck_hunter2'       | line",
         "2030-01-01T00:00:00Z | 2030-01-01           | a time with its zone",
