@@ -1,5 +1,7 @@
 package dev.refcask.cli;
 
+import dev.refcask.core.git.objects.PackCache;
+import dev.refcask.core.publish.Repositories;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -31,6 +33,20 @@ final class CacheOptions {
         FileUtils.delete(path.toFile(), FileUtils.RECURSIVE | FileUtils.SKIP_MISSING);
       }
     }
+  }
+
+  interface Work {
+    void on(Repositories repositories, PackCache packs) throws IOException;
+  }
+
+  /** Gives the work a cache in a {@link #scratch} folder. */
+  StoreOptions.Work withPacks(Work work) {
+    return repositories -> {
+      try (Folder folder = scratch();
+          var packs = new PackCache(repositories, folder.path(), size.bytes())) {
+        work.on(repositories, packs);
+      }
+    };
   }
 
   /** For a relay, whose cache outlives it. */

@@ -3,6 +3,7 @@ package dev.refcask.cli;
 import dev.refcask.core.access.Principal;
 import dev.refcask.core.access.RefPattern;
 import dev.refcask.core.access.Role;
+import dev.refcask.core.maintenance.history.Moment;
 import dev.refcask.core.manifest.Digest;
 import dev.refcask.core.manifest.RepoId;
 import dev.refcask.core.store.EtagForm;
@@ -35,6 +36,7 @@ import picocli.CommandLine.ScopeType;
       ServeCommand.class,
       ProbeCommand.class,
       RepoCommand.class,
+      OwnerCommand.class,
       TokenCommand.class,
       MemberCommand.class,
       MaintainerCommand.class,
@@ -76,6 +78,7 @@ public final class Main {
     convert(command, Duration.class, Durations::parse);
     convert(command, AllowedTarget.class, AllowedTarget::parse);
     convert(command, HttpUrl.class, HttpUrl::parse);
+    convert(command, Moment.class, text -> Moment.parse(text.strip()));
     convert(command, Path.class, Main::path);
     return command;
   }

@@ -9,5 +9,14 @@ import picocli.CommandLine.Command;
       RepoCreateCommand.class,
       RepoListCommand.class,
       RepoCompactCommand.class,
+      RepoLogCommand.class,
+      RepoRestoreCommand.class,
+      RepoGcCommand.class,
+      RepoForkCommand.class,
+      RepoDeleteCommand.class,
+      RepoUndeleteCommand.class,
+      RepoFsckCommand.class,
+      RepoExportCommand.class,
+      RepoImportCommand.class,
     })
 final class RepoCommand {}

@@ -1,6 +1,5 @@
 package dev.refcask.cli;
 
-import dev.refcask.core.git.objects.PackCache;
 import dev.refcask.core.maintenance.Compactor;
 import dev.refcask.core.manifest.Manifest;
 import java.io.IOException;
@@ -20,20 +19,19 @@ final class RepoCompactCommand extends RepoSubcommand {
   @Override
   void run() throws IOException {
     store.write(
-        repositories -> {
-          Manifest before = repositories.read(repo).requireLive().manifest();
-          try (CacheOptions.Folder folder = cache.scratch();
-              var packs = new PackCache(repositories, folder.path(), cache.size.bytes())) {
-            var done = new Compactor(repositories, packs).repack(repo, actor()).orThrow();
-            out()
-                .printf("%s: %s, was %s%n", repo, packs(done.snapshot().manifest()), packs(before));
-          }
-        });
+        cache.withPacks(
+            (repositories, packs) -> {
+              Manifest before = repositories.read(repo).requireLive().manifest();
+              var done = new Compactor(repositories, packs).repack(repo, actor()).orThrow();
+              out()
+                  .printf(
+                      "%s: %s, was %s%n", repo, packs(done.snapshot().manifest()), packs(before));
+            }));
   }
 
   private static String packs(Manifest manifest) {
-    int count = manifest.packs().size();
-    return "%s in %d %s"
-        .formatted(new ByteSize(manifest.packBytes()), count, count == 1 ? "pack" : "packs");
+    return new ByteSize(manifest.packBytes())
+        + " in "
+        + Text.count(manifest.packs().size(), "pack");
   }
 }

@@ -1,9 +1,10 @@
 package dev.refcask.cli;
 
 import dev.refcask.core.access.Settings;
+import dev.refcask.core.maintenance.lifecycle.Creation;
+import dev.refcask.core.maintenance.lifecycle.Lifecycle;
 import dev.refcask.core.manifest.RefNames;
 import java.io.IOException;
-import java.util.Locale;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -22,21 +23,20 @@ final class RepoCreateCommand extends RepoSubcommand {
 
   @Override
   void run() throws IOException {
-    String head =
-        defaultBranch.startsWith(RefNames.HEADS) ? defaultBranch : RefNames.HEADS + defaultBranch;
-    if (!RefNames.isValid(head)) {
-      throw new UsageException("'" + defaultBranch + "' is not a valid branch name");
-    }
+    String head = head();
     Settings settings = Settings.DEFAULT.edit(editor -> editor.publicRead = publicRead);
     store.create(
-        repositories -> {
-          var done = repositories.create(repo, head, settings, actor()).orThrow();
-          if (!done.answer()) {
-            String state = done.snapshot().manifest().state().name().toLowerCase(Locale.ROOT);
-            throw new IllegalStateException(
-                repo + " already exists" + (done.snapshot().isLive() ? "" : ", and is " + state));
-          }
-        });
+        repositories ->
+            Lifecycle.requireCreated(
+                new Lifecycle(repositories).create(new Creation(repo, settings, actor()), head)));
     out().println("created " + repo);
+  }
+
+  private String head() {
+    try {
+      return RefNames.branch(defaultBranch);
+    } catch (IllegalArgumentException e) {
+      throw new UsageException(String.valueOf(e.getMessage()));
+    }
   }
 }

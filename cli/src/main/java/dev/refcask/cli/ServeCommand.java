@@ -74,6 +74,14 @@ final class ServeCommand extends Subcommand {
   Duration idleTimeout;
 
   @Option(
+      names = "--sweep-interval",
+      paramLabel = "DURATION",
+      defaultValue = "1h",
+      description =
+          "How often to expire, purge and collect; 0s for never. Default: ${DEFAULT-VALUE}.")
+  Duration sweepInterval;
+
+  @Option(
       names = "--drain-delay",
       paramLabel = "DURATION",
       defaultValue = "0s",
@@ -133,6 +141,7 @@ final class ServeCommand extends Subcommand {
     config.pushAttempts = pushAttempts;
     config.limits = limits.limits();
     config.idleTimeout = idleTimeout;
+    config.sweepInterval = sweepInterval;
     config.otlpEndpoint = otlpEndpoint == null ? null : otlpEndpoint.uri();
   }
 

@@ -23,6 +23,10 @@ final class Text {
     return text.chars().mapToObj("\\u%04x"::formatted).collect(Collectors.joining());
   }
 
+  static String count(long count, String noun) {
+    return count + " " + noun + (count == 1 ? "" : "s");
+  }
+
   /** Aligned columns. Every row has the same number of cells. */
   static void table(PrintWriter out, List<List<String>> rows) {
     var cells = rows.stream().map(row -> row.stream().map(Text::printable).toList()).toList();

@@ -1,5 +1,6 @@
 package dev.refcask.conformance;
 
+import dev.refcask.core.maintenance.collection.Leftovers;
 import dev.refcask.core.store.EtagForm;
 import dev.refcask.core.store.ObjectStore;
 import dev.refcask.core.store.StoreException;
@@ -18,7 +19,6 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
-import java.util.regex.Pattern;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -27,8 +27,6 @@ public final class Probe {
   /** Cleaning up gets time of its own, so that it also happens after the deadline. */
   private static final Duration CLEANUP_TIME = Duration.ofSeconds(10);
 
-  private static final Duration ABANDONED_AFTER = Duration.ofDays(1);
-  private static final Pattern OWN_KEY = Pattern.compile("probe/[0-9a-f-]{36}/\\d+-[a-z-]+/.+");
   private static final Logger log = LoggerFactory.getLogger(Probe.class);
 
   private final ObjectStore store;
@@ -170,13 +168,7 @@ public final class Probe {
 
   /** Left by a probe that was killed, or by a racer whose write landed after the cleanup. */
   private List<String> abandonedKeys() {
-    Instant cutoff = Instant.now().minus(ABANDONED_AFTER);
-    return store
-        .list("probe/")
-        .filter(
-            entry -> OWN_KEY.matcher(entry.key()).matches() && entry.modified().isBefore(cutoff))
-        .map(ObjectStore.Entry::key)
-        .toList();
+    return Leftovers.ofProbes(store, Instant.now()).map(ObjectStore.Entry::key).toList();
   }
 
   /** Empty if the time ran out. Interrupting a virtual thread also ends its socket reads. */

@@ -30,6 +30,7 @@ public record RelayConfig(
     EventsConfig events,
     int pushAttempts,
     Duration idleTimeout,
+    Duration sweepInterval,
     @Nullable URI otlpEndpoint,
     Limits limits,
     Environment environment,
@@ -64,6 +65,7 @@ public record RelayConfig(
     public EventsConfig events = EventsConfig.NONE;
     public int pushAttempts = Publisher.DEFAULT_ATTEMPTS;
     public Duration idleTimeout = Duration.ofMinutes(5);
+    public Duration sweepInterval = Duration.ofHours(1);
     public @Nullable URI otlpEndpoint;
     public Limits limits = Limits.DEFAULT;
     public Environment environment = Environment.system();
@@ -87,6 +89,7 @@ public record RelayConfig(
           events,
           pushAttempts,
           idleTimeout,
+          sweepInterval,
           otlpEndpoint,
           limits,
           environment,

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.refcask.core.manifest.Keys;
+import dev.refcask.core.manifest.Manifest;
 import dev.refcask.core.manifest.Pointer;
 import dev.refcask.core.publish.Decision;
 import dev.refcask.core.publish.Draft;
@@ -55,6 +56,20 @@ class FsckTest extends MaintenanceFixture {
     assertThat(damage(REPO))
         .extracting(Fsck.Damage::key)
         .containsExactly(Keys.manifest(REPO, host.read().pointer()));
+  }
+
+  @Test
+  void aRestoreStepsBackFromALostPackAndACollectionForgetsDamagedHistory() {
+    Manifest newest = host.read().manifest();
+    bucket.delete(List.of(Keys.data(REPO, newest.packs().getLast().pack())));
+    restore(newest.sequence() - 1, null);
+    bucket.delete(List.of(keys(Keys.manifests(REPO)).getFirst()));
+    assertThat(damage(REPO)).hasSize(2);
+
+    collect(coldHost(), Duration.ZERO);
+
+    assertThat(damage(REPO)).isEmpty();
+    assertThat(coldHost().cloneAll()).hasSize(3);
   }
 
   @Test

@@ -1,6 +1,7 @@
 package dev.refcask.core.maintenance.collection;
 
 import dev.refcask.core.maintenance.Housekeeping;
+import dev.refcask.core.manifest.Change;
 import dev.refcask.core.manifest.DataRef;
 import dev.refcask.core.manifest.Manifest;
 import dev.refcask.core.manifest.Pointer;
@@ -31,10 +32,15 @@ record Step(
         manifest.time(),
         Housekeeping.refsSince(manifest),
         Housekeeping.isAllOf(manifest),
-        manifest.changes().stream()
-            .flatMap(change -> change.edits().stream())
-            .anyMatch(edit -> edit.isRef() && (edit.forced() || edit.to() == null)),
+        manifest.changes().stream().anyMatch(Step::discards),
         manifest.packs().isEmpty() ? null : manifest.packs().getFirst().pack());
+  }
+
+  /** A restore names old packs again, with whatever was unreachable in them. */
+  private static boolean discards(Change change) {
+    return change.kind() == Change.Kind.RESTORE
+        || change.edits().stream()
+            .anyMatch(edit -> edit.isRef() && (edit.forced() || edit.to() == null));
   }
 
   long sequence() {

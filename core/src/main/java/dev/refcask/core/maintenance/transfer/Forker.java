@@ -17,10 +17,14 @@ public final class Forker {
   private final Lifecycle lifecycle;
   private final PackCache cache;
 
+  /** Bounds how many sources are walked at once. Its threads end by themselves. */
+  private final Workers workers;
+
   public Forker(Repositories repositories, Lifecycle lifecycle, PackCache cache) {
     this.repositories = repositories;
     this.lifecycle = lifecycle;
     this.cache = cache;
+    workers = new Workers(repositories.environment());
   }
 
   /**
@@ -42,7 +46,7 @@ public final class Forker {
   }
 
   private Outcome<Boolean> copy(Snapshot from, Creation fork) {
-    try (Contents contents = Workers.unchecked(() -> Contents.of(from, cache))) {
+    try (Contents contents = workers.run(from.repo(), () -> Contents.of(from, cache))) {
       return new Seeder(repositories).seed(fork, Change.Kind.FORK, contents);
     }
   }

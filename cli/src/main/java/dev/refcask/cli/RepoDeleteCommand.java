@@ -1,0 +1,30 @@
+package dev.refcask.cli;
+
+import dev.refcask.core.maintenance.Authority;
+import dev.refcask.core.maintenance.collection.Retention;
+import dev.refcask.core.maintenance.lifecycle.Lifecycle;
+import java.io.IOException;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import picocli.CommandLine.Command;
+
+@Command(
+    name = "delete",
+    description = "Stop serving a repository. It can be undeleted until its retention has passed.")
+final class RepoDeleteCommand extends RepoSubcommand {
+  @Override
+  void run() throws IOException {
+
+    store.write(
+        repositories -> {
+          var done =
+              new Lifecycle(repositories).delete(repo, Authority.unlessManaged(actor())).orThrow();
+          Instant until = done.snapshot().manifest().time().plus(Retention.of(done.snapshot()));
+          out()
+              .printf(
+                  "%s; it can be undeleted until %s%n",
+                  done.answer() ? "deleted " + repo : repo + " was deleted already",
+                  until.truncatedTo(ChronoUnit.SECONDS));
+        });
+  }
+}

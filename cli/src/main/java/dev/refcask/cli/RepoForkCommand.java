@@ -1,0 +1,33 @@
+package dev.refcask.cli;
+
+import dev.refcask.core.access.Settings;
+import dev.refcask.core.maintenance.lifecycle.Creation;
+import dev.refcask.core.maintenance.lifecycle.Lifecycle;
+import dev.refcask.core.maintenance.transfer.Forker;
+import dev.refcask.core.manifest.RepoId;
+import java.io.IOException;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "fork",
+    description = "Create a repository from another's refs, without its settings or its log.")
+@SuppressWarnings("NullAway.Init") // Picocli sets the fields.
+final class RepoForkCommand extends RepoSubcommand {
+  @Parameters(index = "1", paramLabel = "OWNER/NAME", description = "The new repository.")
+  RepoId fork;
+
+  @Mixin CacheOptions cache;
+
+  @Override
+  void run() throws IOException {
+    store.write(
+        cache.withPacks(
+            (repositories, packs) ->
+                Lifecycle.requireCreated(
+                    new Forker(repositories, new Lifecycle(repositories), packs)
+                        .fork(repo, _ -> {}, new Creation(fork, Settings.DEFAULT, actor())))));
+    out().println("forked " + repo + " to " + fork);
+  }
+}

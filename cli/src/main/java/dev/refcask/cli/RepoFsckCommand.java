@@ -1,0 +1,37 @@
+package dev.refcask.cli;
+
+import dev.refcask.core.maintenance.Fsck;
+import java.io.IOException;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+@Command(
+    name = "fsck",
+    description =
+        "Check digests, chain and closure. Names each damaged key, and then exits with 1.")
+@SuppressWarnings("NullAway.Init") // Picocli sets the fields.
+final class RepoFsckCommand extends RepoSubcommand {
+  @Mixin CacheOptions cache;
+
+  @Override
+  void run() throws IOException {
+    store.read(
+        cache.withPacks((repositories, packs) -> print(new Fsck(repositories, packs).check(repo))));
+  }
+
+  private void print(Fsck.Report report) {
+    report.damage().forEach(damage -> out().println(Text.printable(damage.description())));
+    if (report.damage().isEmpty()) {
+      out()
+          .printf(
+              "%s is whole: %s, and %s in %s%n",
+              repo,
+              Text.count(report.manifests(), "manifest"),
+              new ByteSize(report.bytes()),
+              Text.count(report.files(), "file"));
+    } else {
+      err().printf("refcask: %s has %s%n", repo, Text.count(report.damage().size(), "damaged key"));
+      exitCode = 1;
+    }
+  }
+}

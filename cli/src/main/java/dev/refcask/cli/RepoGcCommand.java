@@ -1,0 +1,90 @@
+package dev.refcask.cli;
+
+import dev.refcask.core.git.objects.PackCache;
+import dev.refcask.core.maintenance.Compactor;
+import dev.refcask.core.maintenance.collection.Collected;
+import dev.refcask.core.maintenance.collection.Collector;
+import dev.refcask.core.maintenance.collection.Leftovers;
+import dev.refcask.core.maintenance.collection.Tally;
+import dev.refcask.core.publish.Repositories;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "gc",
+    description = {
+      "Delete history older than the retention, and whatever else nothing needs.",
+      "Relays do this by themselves; it is safe beside them, and safe to interrupt."
+    })
+@SuppressWarnings("NullAway.Init") // Picocli sets the fields.
+final class RepoGcCommand extends RepoSubcommand {
+  @Mixin CacheOptions cache;
+
+  @Option(
+      names = "--retention",
+      paramLabel = "DURATION",
+      description = "For this run. Default: the repository's own, or else 30d.")
+  @Nullable Duration retention;
+
+  @Option(names = "--dry-run", description = "Say what would be deleted, and change nothing.")
+  boolean dryRun;
+
+  @Override
+  void run() throws IOException {
+    if (dryRun) {
+      store.read(cache.withPacks(this::collect));
+    } else {
+      store.write(cache.withPacks(this::collect));
+    }
+  }
+
+  private void collect(Repositories repositories, PackCache packs) {
+    Collected result =
+        new Collector(repositories, new Compactor(repositories, packs)::repack)
+            .collect(new Collector.Request(repo, retention, dryRun, actor()));
+    out().println(repo + ": " + describe(result));
+
+    Instant now = repositories.environment().now();
+    Tally leftovers =
+        dryRun
+            ? Tally.of(Leftovers.find(repositories.store(), now))
+            : Leftovers.clear(repositories.store(), now);
+    if (leftovers.keys() > 0) {
+      out().println("probes and replay checks: " + deleted(leftovers));
+    }
+  }
+
+  private String describe(Collected result) {
+    return switch (result) {
+      case Collected.Nothing _ -> "nothing to collect";
+      case Collected.AwaitingPurge(Duration left) ->
+          "deleted, and not to be purged before "
+              + Instant.now().plus(left).plusSeconds(1).truncatedTo(ChronoUnit.SECONDS);
+      case Collected.Purged(Tally tally) ->
+          (dryRun ? "would purge; " : "purged; ") + deleted(tally);
+      case Collected.Swept(long floor, boolean repacked, Tally tally) when dryRun ->
+          "%s, and keep history from sequence %d%s"
+              .formatted(
+                  deleted(tally),
+                  Math.max(1, floor),
+                  repacked ? "; a repack, not counted here, would come first" : "");
+      case Collected.Swept(long floor, boolean repacked, Tally tally) ->
+          "%s%s; history is kept from sequence %d"
+              .formatted(repacked ? "repacked; " : "", deleted(tally), Math.max(1, floor));
+    };
+  }
+
+  private String deleted(Tally tally) {
+    return "%s %s in %s"
+        .formatted(
+            dryRun ? "would delete" : "deleted",
+            new ByteSize(tally.bytes()),
+            Text.count(tally.keys(), "key"));
+  }
+}

@@ -1,0 +1,103 @@
+package dev.refcask.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.refcask.core.access.Settings;
+import dev.refcask.core.maintenance.lifecycle.Creation;
+import dev.refcask.core.maintenance.lifecycle.Lifecycle;
+import dev.refcask.core.maintenance.transfer.Importer;
+import dev.refcask.core.manifest.RepoId;
+import dev.refcask.core.store.StoreException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "import",
+    description = {
+      "Create a repository from a git repository on disk, or one from each in a folder.",
+      "Run again, it skips those that are already there."
+    })
+@SuppressWarnings("NullAway.Init") // Picocli sets the fields.
+final class RepoImportCommand extends Subcommand {
+  @Parameters(
+      index = "0",
+      paramLabel = "OWNER[/NAME]",
+      description = "Without NAME, each repository is named after its directory.")
+  String target;
+
+  @Parameters(index = "1", paramLabel = "DIR", description = "A repository, or a folder of them.")
+  Path directory;
+
+  @Mixin StoreOptions store;
+  @Mixin CacheOptions cache;
+
+  @Override
+  void run() throws IOException {
+    boolean named = target.contains("/");
+    if (named) {
+      RepoId.parse(target);
+    } else {
+      RepoId.checkOwner(target);
+    }
+    List<Path> sources = sources(named);
+    store.create(
+        cache.withPacks(
+            (repositories, packs) -> {
+              var importer = new Importer(repositories, new Lifecycle(repositories), packs);
+              for (Path source : sources) {
+                try {
+                  importOne(importer, source, named ? target : target + "/" + nameOf(source));
+                } catch (StoreException e) {
+                  throw e;
+                } catch (IOException | RuntimeException e) {
+                  // One bad repository must not hold up the rest.
+                  err().println(Text.printable("refcask: " + source + ": " + e.getMessage()));
+                  exitCode = 1;
+                }
+              }
+            }));
+  }
+
+  private void importOne(Importer importer, Path source, String name) throws IOException {
+    var creation = new Creation(RepoId.parse(name), Settings.DEFAULT, actor());
+    boolean imported;
+    try (var progress = new ProgressLine(err(), creation.repo())) {
+      imported = importer.importFrom(source, creation, progress).answer();
+    }
+    out().println(imported ? "imported " + creation.repo() : creation.repo() + " is already there");
+  }
+
+  /** A folder that is no repository is reported in its turn, so that none is left out unseen. */
+  private List<Path> sources(boolean named) throws IOException {
+    if (Importer.isRepository(directory)) {
+      return List.of(directory);
+    }
+    try (Stream<Path> entries = Files.list(directory)) {
+      List<Path> folders =
+          entries
+              .filter(
+                  entry ->
+                      Files.isDirectory(entry) && !entry.getFileName().toString().startsWith("."))
+              .sorted()
+              .toList();
+      if (folders.stream().noneMatch(Importer::isRepository)) {
+        throw new IllegalArgumentException(directory + " is not a git repository, and holds none");
+      }
+      if (named) {
+        throw new UsageException(directory + " is a folder of repositories; give only the owner");
+      }
+      return folders;
+    }
+  }
+
+  private static Path nameOf(Path source) {
+    Path full = source.toAbsolutePath().normalize();
+    return (full.endsWith(".git") ? requireNonNull(full.getParent()) : full).getFileName();
+  }
+}

@@ -1,0 +1,85 @@
+package dev.refcask.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.refcask.core.maintenance.history.AuditLog;
+import dev.refcask.core.maintenance.history.Moment;
+import dev.refcask.core.manifest.Change;
+import dev.refcask.core.manifest.Json;
+import dev.refcask.core.manifest.Pointer;
+import dev.refcask.core.publish.Snapshot;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(name = "log", description = "Show who changed which ref or setting, newest first.")
+final class RepoLogCommand extends RepoSubcommand {
+  private static final int PAGE = 1000;
+
+  @Option(names = "--json", description = "One JSON object a line, for each manifest.")
+  boolean json;
+
+  @Option(names = "--ref", paramLabel = "REF", description = "Only changes of this ref.")
+  @Nullable String ref;
+
+  @Option(
+      names = "--since",
+      paramLabel = "TIME",
+      description = "Only since a time, such as 2027-01-31T14:00:00Z, or in the last 12h.")
+  @Nullable String since;
+
+  @Override
+  void run() throws IOException {
+    var filter = new AuditLog.Filter(ref, since == null ? null : time(since), false);
+    store.read(
+        repositories -> {
+          Snapshot snapshot = repositories.read(repo).requireExisting();
+          var log = new AuditLog(repositories);
+          // An error on the output is a pager that was closed.
+          for (Pointer next = snapshot.pointer(); next != null && !out().checkError(); ) {
+            AuditLog.Page page = log.page(snapshot, next, filter, PAGE);
+            page.entries().forEach(this::print);
+            next = page.next();
+          }
+        });
+  }
+
+  private void print(AuditLog.Entry entry) {
+    if (json) {
+      out().println(new String(Json.encode(entry), UTF_8));
+      return;
+    }
+    for (Change change : entry.changes()) {
+      String kind = change.kind().name().toLowerCase(Locale.ROOT).replace('_', '-');
+      out()
+          .printf(
+              "%d  %s  %s  %s%n",
+              entry.sequence(), entry.time(), kind, Text.printable(change.actor()));
+      change.edits().forEach(edit -> out().println(line(edit)));
+    }
+  }
+
+  static String line(Change.Edit edit) {
+    return Text.printable(
+        "    %s: %s -> %s%s"
+            .formatted(
+                edit.name(),
+                requireNonNullElse(edit.from(), "(none)"),
+                requireNonNullElse(edit.to(), "(none)"),
+                edit.forced() ? " (forced)" : ""));
+  }
+
+  private static Instant time(String text) {
+    try {
+      return text.contains("-")
+          ? Moment.parseTime(text)
+          : Instant.now().minus(Durations.parse(text));
+    } catch (IllegalArgumentException e) {
+      throw new UsageException("--since: " + e.getMessage());
+    }
+  }
+}

@@ -1,0 +1,50 @@
+package dev.refcask.cli;
+
+import dev.refcask.core.maintenance.Authority;
+import dev.refcask.core.maintenance.history.Moment;
+import dev.refcask.core.maintenance.history.Restorer;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "restore",
+    description = {
+      "Put refs back as they were. Settings stay as they are.",
+      "A restore is a change like any other: the log shows it, and it can be undone."
+    })
+@SuppressWarnings("NullAway.Init") // Picocli sets the fields.
+final class RepoRestoreCommand extends RepoSubcommand {
+  @Option(
+      names = "--to",
+      paramLabel = "SEQUENCE|TIME",
+      required = true,
+      description = "A sequence from 'repo log', or a time such as 2027-01-31T14:00:00Z.")
+  Moment to;
+
+  @Option(
+      names = "--ref",
+      paramLabel = "REF",
+      description = "Only this ref. Default: all of them, and the default branch.")
+  @Nullable String ref;
+
+  @Override
+  void run() throws IOException {
+    store.write(
+        repositories -> {
+          var request = new Restorer.Request(repo, to, ref, null);
+          var done = new Restorer(repositories).restore(request, Authority.of(actor())).orThrow();
+          Restorer.Restored restored = done.answer();
+          if (restored.edits().isEmpty()) {
+            out().printf("%s is already as at sequence %d%n", repo, restored.from());
+            return;
+          }
+          out()
+              .printf(
+                  "restored %s to sequence %d; to undo, restore it to %d%n",
+                  repo, restored.from(), done.snapshot().sequence() - 1);
+          restored.edits().forEach(edit -> out().println(RepoLogCommand.line(edit)));
+        });
+  }
+}
