@@ -73,7 +73,7 @@ public final class Bench {
     try {
       each.body().measure(rows::add);
     } catch (Exception | AssertionError e) {
-      rows.add(Row.failed(each.name(), e));
+      rows.add(Row.failed(each.name(), e.toString()));
     }
     long took = Duration.ofNanos(System.nanoTime() - start).toSeconds();
     rows.forEach(row -> System.err.printf("[%s, %d s] %s%n", each.name(), took, row));

@@ -26,7 +26,6 @@ record Bounds(Rig rig) {
   private static final int REPOSITORIES = 10_000;
   private static final int REPOSITORY_BYTES = 32 * 1024;
   private static final int CLIENTS = 8;
-  private static final Duration IDLE = Duration.ofSeconds(20);
 
   /** Pools grow under load. A thread for each repository would be thousands. */
   private static final int POOLED_THREADS = 100;
@@ -38,19 +37,20 @@ record Bounds(Rig rig) {
   }
 
   void largeFile(Consumer<Row> rows) throws IOException {
+    int mebibytes = FILE_MEBIBYTES / rig.options().shrink;
     Git git = Git.init(rig.newFolder("large-file")).newest();
     try {
       var random = new SplittableRandom(1);
       byte[] mebibyte = new byte[1 << 20];
       try (OutputStream file = Files.newOutputStream(git.directory().resolve("noise"))) {
-        for (int i = 0; i < FILE_MEBIBYTES; i++) {
+        for (int i = 0; i < mebibytes; i++) {
           random.nextBytes(mebibyte);
           file.write(mebibyte);
         }
       }
       git.ok("-c", "core.compression=0", "add", "noise");
       git.ok("commit", "--quiet", "--message", "Add noise");
-      rows.accept(withinHeap("one 2 GiB file", git, git.revParse("HEAD")));
+      rows.accept(withinHeap("one %,d MiB file".formatted(mebibytes), git, git.revParse("HEAD")));
     } finally {
       Tools.deleteTree(git.directory());
     }
@@ -72,7 +72,8 @@ record Bounds(Rig rig) {
   }
 
   void manyRepositories(Consumer<Row> rows) throws IOException {
-    long bound = (long) REPOSITORIES * REPOSITORY_BYTES / 10;
+    int count = REPOSITORIES / rig.options().shrink;
+    long bound = (long) count * REPOSITORY_BYTES / 10;
     // A store of its own, so that a sweep meets no other row's repositories.
     try (var store = new TestStore();
         RelayHost relay =
@@ -83,16 +84,17 @@ record Bounds(Rig rig) {
       Timings.Sample look = () -> Timings.time(() -> fullest.accumulate(relay.cacheBytes()));
       Timings clones;
       try (var _ = new Periodic(Duration.ofMillis(500), look)) {
-        forEach(() -> remotes.add(filled(relay.remote(store.newRepo()))));
-        clones = forEach(() -> cloneOf(remotes.remove()));
+        repeat(count, () -> remotes.add(filled(relay.remote(store.newRepo()))));
+        clones = repeat(count, () -> cloneOf(remotes.remove()));
       }
       Machine.awaitQuiet();
       Usage before = relay.usage();
-      Machine.pause(IDLE);
+      Duration idle = rig.options().duration().multipliedBy(4);
+      Machine.pause(idle);
       double requests = relay.usage().since(before).storeRequests();
       long threads = relay.threads();
       rows.accept(
-          new Row("10,000 repositories, each pushed and cloned: the cache at its fullest")
+          new Row("%,d repositories, each pushed and cloned: the fullest cache".formatted(count))
               .result("%.1f MB".formatted(fullest.get() / 1e6))
               .target("%.1f MB, a tenth of them".formatted(bound / 1e6), fullest.get() <= bound)
               .latency(clones)
@@ -102,15 +104,15 @@ record Bounds(Rig rig) {
               .result(threads + ", and " + threadsBefore + " with none")
               .target("none for a repository", threads - threadsBefore <= POOLED_THREADS));
       rows.accept(
-          new Row("The same, idle: store requests in " + IDLE.toSeconds() + " s")
+          new Row("The same, idle: store requests in " + Row.time(idle))
               .result("%.0f".formatted(requests))
               .target("0", requests == 0));
     }
   }
 
-  private static Timings forEach(Load.Operation operation) throws IOException {
+  private static Timings repeat(int times, Load.Operation operation) throws IOException {
     try (var load = new Load(CLIENTS, _ -> new Load.Client(() -> {}, operation))) {
-      return load.run(REPOSITORIES);
+      return load.run(times);
     }
   }
 

@@ -1,15 +1,18 @@
 package dev.refcask.e2e.bench;
 
+import dev.refcask.core.manifest.RepoId;
 import dev.refcask.core.store.StoreLocation;
 import dev.refcask.e2e.TestStore;
 import dev.refcask.testing.Command;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import org.eclipse.jgit.lib.Constants;
 
 /** How long a user waits for {@code bin/refcask}, from the start of its process. */
 final class Commands implements Group {
@@ -31,7 +34,7 @@ final class Commands implements Group {
     return """
     ### Commands
 
-    The median of three runs of `bin/refcask`, the JVM's start included. The commands work on \
+    The median of a few runs of `bin/refcask`, the JVM's start included. The commands work on \
     SeaweedFS, and on a repository that has just received the history.
     """;
   }
@@ -65,46 +68,81 @@ final class Commands implements Group {
   private void commands(Consumer<Row> rows) throws IOException {
     var stopwatch = new Stopwatch();
     try (RelayHost relay = rig.relay()) {
-      for (int i = 0; i < RUNS; i++) {
-        Remote remote = relay.create();
-        rig.history().pushTo(remote);
-        runEach(stopwatch, remote);
-      }
+      Timings.repeat(
+          rig.options().duration().multipliedBy(10),
+          () -> Timings.time(() -> runEach(stopwatch, relay.create())));
     }
-    stopwatch.times.forEach(
-        (command, times) ->
-            rows.accept(
-                new Row("`refcask " + command + "`")
-                    .result(Row.time(new Timings(times, Duration.ZERO).median()))));
+    stopwatch.rows().forEach(rows);
   }
 
   private void runEach(Stopwatch cli, Remote remote) throws IOException {
+    rig.history().pushTo(remote);
     String repo = remote.name();
+    long pushed = TestStore.shared().repositories().read(RepoId.parse(repo)).manifest().sequence();
     cli.run("--help");
     cli.run("repo create", repo + "-new");
     cli.run("repo list");
     cli.run("repo compact", repo);
-    String maintainer = cli.run("token create", repo, "--role=maintainer");
+    cli.run("repo fsck", repo);
+    cli.run("repo log", repo);
+    cli.run("repo fork", repo, repo + "-fork");
+    cli.token = cli.run("token create", repo, "--role=maintainer");
+    cli.run("default-branch get", remote.url().toString());
+    cli.run("default-branch set", remote.url().toString(), anotherBranch());
     cli.run("token list", repo);
-    cli.run("token revoke", repo, maintainer);
+    cli.run("token revoke", repo, cli.token);
+    cli.run("settings show", repo);
+    cli.run("protection set", repo, "refs/heads/release/*", "--no-delete");
+    cli.run("repo restore", repo, "--to=" + pushed);
+    cli.run("repo gc", repo, "--retention=1s");
+    cli.run("repo delete", repo);
+    cli.run("repo undelete", repo);
     cli.run("probe");
   }
 
+  /** The default branch itself only where the history has no other. */
+  private String anotherBranch() throws IOException {
+    String head = rig.history().head();
+    return rig.history().refs().keySet().stream()
+        .filter(ref -> ref.startsWith(Constants.R_HEADS) && !ref.equals(head))
+        .findFirst()
+        .orElse(head)
+        .substring(Constants.R_HEADS.length());
+  }
+
+  /** A command that fails loses its own row, and no other. */
   private static final class Stopwatch {
-    final Map<String, List<Duration>> times = new LinkedHashMap<>();
-    final Map<String, String> variables = new LinkedHashMap<>();
+    private final Map<String, List<Duration>> times = new LinkedHashMap<>();
+    private final Map<String, String> failures = new HashMap<>();
+    String token = "";
 
     /** Returns its output. */
     String run(String command, String... arguments) {
-      ProcessBuilder process = RelayHost.refcask(TestStore.shared().location(), command.split(" "));
+      ProcessBuilder process =
+          RelayHost.refcask(TestStore.shared().location(), command.split(" ", -1));
       process.command().addAll(List.of(arguments));
-      process.environment().putAll(variables);
+      process.environment().put("REFCASK_TOKEN", token);
       long start = System.nanoTime();
-      String output = Command.run(process).text();
+      Command.Result result = Command.run(process);
       times
           .computeIfAbsent(command, _ -> new ArrayList<>())
           .add(Duration.ofNanos(System.nanoTime() - start));
-      return output;
+      if (!result.succeeded()) {
+        failures.put(command, result.stderr());
+      }
+      return result.stdout().strip();
+    }
+
+    List<Row> rows() {
+      return times.keySet().stream().map(this::row).toList();
+    }
+
+    private Row row(String command) {
+      String measure = "`refcask " + command + "`";
+      return failures.containsKey(command)
+          ? Row.failed(measure, failures.get(command))
+          : new Row(measure)
+              .result(Row.time(new Timings(times.get(command), Duration.ZERO).median()));
     }
   }
 }

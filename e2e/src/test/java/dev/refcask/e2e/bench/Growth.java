@@ -42,7 +42,7 @@ final class Growth implements Group {
     return """
     ### Growth
 
-    Times are medians for one client, on a relay of the row's own. Each clone after the 20,000 \
+    Times are medians for one client, on a relay of the row's own. Each clone after the many \
     pushes follows one more, so that no whole response is current. A repack is timed inside the \
     benchmark's JVM, which leaves out a command's start.
     """;
@@ -62,18 +62,17 @@ final class Growth implements Group {
 
   private void manyRefs(Consumer<Row> rows) throws IOException {
     History history = History.generated(1);
+    int refs = Math.max(FEW_REFS, MANY_REFS / rig.options().shrink);
+    String sizes = "%,d refs against %d: ".formatted(refs, FEW_REFS);
     try (RelayHost relay = rig.relay();
         var few = new GitClient(withRefs(relay, history, FEW_REFS));
-        var many = new GitClient(withRefs(relay, history, MANY_REFS))) {
+        var many = new GitClient(withRefs(relay, history, refs))) {
       rows.accept(
           compare(
-              "100,000 refs against 200: `ls-refs` of one branch",
-              listOne(many, history),
-              listOne(few, history),
-              2));
+              sizes + "`ls-refs` of one branch", listOne(many, history), listOne(few, history), 2));
       rows.accept(
           compare(
-                  "100,000 refs against 200: a push's POST",
+                  sizes + "a push's POST",
                   post(many, new Branch(history, "refs/heads/pushed")),
                   post(few, new Branch(history, "refs/heads/pushed")),
                   2)
@@ -130,13 +129,14 @@ final class Growth implements Group {
 
   private void manyPushes(Consumer<Row> rows) throws IOException {
     History history = History.generated(1);
+    int pushes = PUSHES / rig.options().shrink;
     try (RelayHost relay = rig.relay()) {
       var workloads = new Workloads(history, relay.load(history));
       try (Load load = workloads.pushes(PUSHERS, "aging");
           Load lone = workloads.pushes(1, "lone");
           var git = new GitClient(workloads.remote())) {
-        load.run(PUSHES);
-        int least = history.objects() + PUSHES * Branch.OBJECTS_PER_PUSH;
+        load.run(pushes);
+        int least = history.objects() + pushes * Branch.OBJECTS_PER_PUSH;
         Timings.Sample push = () -> lone.run(1).median();
         Timings.Sample clone =
             () -> {
@@ -150,7 +150,7 @@ final class Growth implements Group {
         Timings agedClone = warmed(clone);
         Timings agedPush = warmed(push);
         relay.compact(workloads.remote());
-        String after = "After 20,000 pushes, against a fresh repack: ";
+        String after = "After %,d pushes, against a fresh repack: ".formatted(pushes);
         rows.accept(row(after + "clone", agedClone, warmed(clone), 1.5));
         rows.accept(row(after + "push", agedPush, warmed(push), 1.5).peak(relay));
       }

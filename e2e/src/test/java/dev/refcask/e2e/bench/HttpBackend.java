@@ -63,6 +63,8 @@ final class HttpBackend extends Peer {
         NGINX.formatted(System.getProperty("user.name"), port, home, programs));
     Path socket = home.resolve("cgi.sock");
     ProcessBuilder cgi = process("fcgiwrap", "-c", "" + WORKERS, "-s", "unix:" + socket);
+    // scripts/bench may have unpacked its library beside it.
+    cgi.environment().put("LD_LIBRARY_PATH", System.getenv().getOrDefault("LD_LIBRARY_PATH", ""));
     daemons.add(new Daemon(cgi, logs.resolve("fcgiwrap.log")));
     daemons.getLast().awaitUntil(() -> Files.exists(socket));
     ProcessBuilder nginx = process("nginx", "-p", home + "/", "-c", "nginx.conf", "-e", "stderr");

@@ -27,10 +27,10 @@ final class Options {
   boolean list;
 
   @Option(names = "--seconds", description = "How long each server is measured in each row.")
-  double seconds = 5;
+  double seconds = 4;
 
   @Option(names = "--warm-up", description = "Seconds of a row's load before a relay is measured.")
-  double warmUpSeconds = 5;
+  double warmUpSeconds = 4;
 
   @Option(names = "--peers", description = "both, git, gitea or none.")
   Peers peers = Peers.BOTH;
@@ -45,6 +45,11 @@ final class Options {
       names = "--large-repository",
       description = "For the row heap-history, such as git/git; else the history of scale 10.")
   Path largeRepository;
+
+  @Option(
+      names = "--shrink",
+      description = "Divides the growth rows' refs, pushes, repositories and file by this.")
+  int shrink = 1;
 
   @Option(names = "--jvm", description = "More options for each relay's JVM, as one argument.")
   String jvm = "";

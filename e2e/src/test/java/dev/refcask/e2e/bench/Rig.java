@@ -21,6 +21,7 @@ final class Rig {
   private Path scratch;
   private History history;
   private int names;
+  private boolean ended;
 
   Rig(Options options) {
     this.options = options;
@@ -53,7 +54,8 @@ final class Rig {
     return startRelay(TestStore.shared().location(), "").awaitListening();
   }
 
-  RelayHost startRelay(StoreLocation store, String jvmOptions, String... flags) throws IOException {
+  synchronized RelayHost startRelay(StoreLocation store, String jvmOptions, String... flags)
+      throws IOException {
     Path cache = newFolder("relay");
     Path log = options.out.resolve(cache.getFileName() + ".log");
     var relay = new RelayHost(store, cache, log, options.jvm + " " + jvmOptions, List.of(flags));
@@ -61,7 +63,7 @@ final class Rig {
     return relay;
   }
 
-  List<Host> startPeers() throws IOException {
+  synchronized List<Host> startPeers() throws IOException {
     var peers = new ArrayList<Peer>();
     if (options.peers == Peers.BOTH || options.peers == Peers.GIT) {
       peers.add(new HttpBackend(newFolder("http-backend")));
@@ -88,7 +90,10 @@ final class Rig {
     }
   }
 
-  Path newFolder(String purpose) throws IOException {
+  synchronized Path newFolder(String purpose) throws IOException {
+    if (ended) {
+      throw new IOException("the benchmark was interrupted");
+    }
     if (scratch == null) {
       // Gitea may run as another user, who must be able to pass through.
       var passable = PosixFilePermissions.fromString("rwx--x--x");
@@ -103,7 +108,9 @@ final class Rig {
     running.clear();
   }
 
-  private void cleanUp() {
+  /** Every server starts by asking for a folder, so none outlives this. */
+  private synchronized void cleanUp() {
+    ended = true;
     stopServers();
     Tools.deleteTree(scratch);
   }

@@ -43,8 +43,8 @@ final class Row {
     with(Column.MEASURE, measure);
   }
 
-  static Row failed(String measure, Throwable cause) {
-    System.err.println(measure + " failed: " + cause);
+  static Row failed(String measure, String reason) {
+    System.err.println(measure + " failed: " + reason);
     return new Row(measure).with(Column.VERDICT, NO_RESULT);
   }
 
