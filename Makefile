@@ -1,6 +1,6 @@
 MVN := scripts/with-jdk mvn --batch-mode --no-transfer-progress
 
-.PHONY: build run test spec bench bench-build format clean
+.PHONY: fuzz soak build run test spec bench bench-build format clean
 
 # Leaves bin/refcask.
 build:
@@ -31,6 +31,18 @@ bench: bench-build
 bench-build: build
 	$(MVN) --quiet -Dquick -DskipTests --projects e2e --also-make package \
 	  org.apache.maven.plugins:maven-dependency-plugin:3.8.1:build-classpath -Dmdep.outputFile=target/bench.classpath
+
+# Jazzer on each parser. A part: make fuzz TARGETS='TREE DELTA'
+SECONDS_EACH := 30
+fuzz: bench-build
+	for jar in jazzer jazzer-api; do \
+	  $(MVN) --quiet --non-recursive org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy \
+	    -Dartifact=com.code-intelligence:$$jar:0.30.0 -DoutputDirectory=e2e/target/jazzer; done
+	scripts/fuzz $(SECONDS_EACH) $(TARGETS)
+
+# Ten minutes of load, with kills.
+soak:
+	$(MVN) -Dquick --projects e2e --also-make test -Dtest=Soak -Dsurefire.failIfNoSpecifiedTests=false
 
 format:
 	$(MVN) --quiet spotless:apply
