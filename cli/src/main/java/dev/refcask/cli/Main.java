@@ -11,6 +11,7 @@ import dev.refcask.core.store.StoreLocation;
 import dev.refcask.relay.Address;
 import dev.refcask.relay.events.webhook.AllowedTarget;
 import dev.refcask.relay.identity.JwtIssuer;
+import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Locale;
@@ -53,7 +54,9 @@ public final class Main {
 
   public static void main(String[] arguments) {
     Logging.configure(Logging.Format.TEXT, Level.WARN);
-    System.exit(commandLine(System.getenv()).execute(arguments));
+    // Unlike picocli's own, this writer learns when standard output fails.
+    var out = new PrintWriter(System.out, true, System.out.charset());
+    System.exit(commandLine(System.getenv()).setOut(out).execute(arguments));
   }
 
   /** The whole command, with {@code variables} as its environment. */

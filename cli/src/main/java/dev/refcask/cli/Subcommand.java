@@ -1,5 +1,6 @@
 package dev.refcask.cli;
 
+import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Model.CommandSpec;
@@ -18,6 +19,9 @@ abstract class Subcommand implements Callable<Integer> {
   @Override
   public final Integer call() throws Exception {
     run();
+    if (out().checkError()) {
+      throw new IOException("cannot write to standard output");
+    }
     return exitCode;
   }
 

@@ -1,10 +1,15 @@
 package dev.refcask.e2e;
 
+import static org.awaitility.Awaitility.await;
+import java.time.Duration;
+import java.net.http.HttpRequest;
+import dev.refcask.testing.Logs;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.refcask.core.access.Role;
 import dev.refcask.core.access.Token;
+import dev.refcask.core.git.objects.PackCache;
 import dev.refcask.testing.Git;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -197,6 +202,31 @@ class SmartHttpTest {
 
     assertThat(summary(dumb)).startsWith("403").contains("smart protocol");
     assertThat(summary(name)).matches("404 invalid repository name \\P{Cc}*\n");
+  }
+
+  /** A small cache makes the relay pack straight into the response; a large one, into a file. */
+  @ParameterizedTest
+  @ValueSource(longs = {1L << 20, 1L << 30})
+  void anAbandonedCloneEndsItsRequestAndLogsNothing(long cacheBytes) throws IOException {
+    TestCommit large = TestCommit.of(Histories.noise(16 << 20));
+    relay.client(repo).push(Push.creating("refs/heads/main", large));
+    var fetch = new ByteArrayOutputStream();
+    fetch.writeBytes(Push.packet("want " + large.id() + " side-band-64k\n"));
+    fetch.writeBytes("00000009done\n".getBytes(UTF_8));
+
+    try (var logs = new Logs();
+        var own = LocalRelay.start(TestStore.shared().location(), c -> c.cacheBytes = cacheBytes)) {
+      HttpRequest.Builder request = own.client(repo).post("git-upload-pack", fetch.toByteArray());
+      try (var pack = WireClient.send(request, HttpResponse.BodyHandlers.ofInputStream()).body()) {
+        pack.skipNBytes(100_000);
+      }
+
+      await().atMost(Duration.ofMinutes(1)).untilAsserted(() -> {
+        assertThat(WireClient.get(own.adminUrl() + "/metrics").body()).contains("refcask_http_active_requests 0.0");
+        assertThat(own.relay().part(PackCache.class).diskBytes()).isLessThanOrEqualTo(cacheBytes);
+      });
+      assertThat(logs.problems()).isEmpty();
+    }
   }
 
   @Test

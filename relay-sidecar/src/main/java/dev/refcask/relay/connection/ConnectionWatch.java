@@ -10,6 +10,7 @@ import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.HttpResponse;
 import io.netty.handler.codec.http.HttpStatusClass;
+import io.netty.handler.codec.http.HttpUtil;
 import io.netty.handler.codec.http.LastHttpContent;
 import java.time.Duration;
 import java.util.concurrent.Future;
@@ -44,6 +45,7 @@ final class ConnectionWatch extends ChannelDuplexHandler {
   private long messagesWritten;
   private boolean wantsInput = true;
   private boolean pushAnnounced;
+  private boolean lastRequests;
   private long lastResponseNanos = System.nanoTime();
 
   ConnectionWatch(Duration idleTimeout) {
@@ -79,6 +81,9 @@ final class ConnectionWatch extends ChannelDuplexHandler {
     if (message instanceof HttpRequest request) {
       requestsBegun++;
       pushAnnounced = announcesPush(request);
+      if (lastRequests && !pushAnnounced) {
+        HttpUtil.setKeepAlive(request, false);
+      }
     }
     if (message instanceof LastHttpContent) {
       requestsReceived++;
@@ -104,10 +109,13 @@ final class ConnectionWatch extends ChannelDuplexHandler {
 
   @Override
   public void userEventTriggered(ChannelHandlerContext context, Object event) {
-    if (event != Connections.Signal.CLOSE_IF_AT_REST) {
+    if (event instanceof Connections.Draining draining) {
+      lastRequests = draining.lastRequests();
+      if (isAtRest(context)) {
+        context.close();
+      }
+    } else {
       context.fireUserEventTriggered(event);
-    } else if (isAtRest(context)) {
-      context.close();
     }
   }
 

@@ -18,6 +18,9 @@ import org.jspecify.annotations.Nullable;
 public final class Connections implements BeanCreatedEventListener<NettyServerCustomizer.Registry> {
   private static final Duration DRAIN_POLL = Duration.ofMillis(50);
 
+  /** Time for a fetch that has begun to send the rest of its requests. */
+  private static final Duration GRACE = Duration.ofSeconds(5);
+
   private final ChannelGroup listeners = new DefaultChannelGroup(GlobalEventExecutor.INSTANCE);
   private final ChannelGroup clients = new DefaultChannelGroup(GlobalEventExecutor.INSTANCE);
   private final Duration idleTimeout;
@@ -46,7 +49,8 @@ public final class Connections implements BeanCreatedEventListener<NettyServerCu
     listeners.close().await();
     long start = System.nanoTime();
     while (!clients.isEmpty() && System.nanoTime() - start < timeout.toNanos()) {
-      clients.forEach(client -> client.pipeline().fireUserEventTriggered(Signal.CLOSE_IF_AT_REST));
+      var signal = new Draining(System.nanoTime() - start > Math.min(GRACE.toNanos(), timeout.toNanos() / 4));
+      clients.forEach(client -> client.pipeline().fireUserEventTriggered(signal));
       Thread.sleep(DRAIN_POLL);
     }
     return clients.size();
@@ -57,9 +61,8 @@ public final class Connections implements BeanCreatedEventListener<NettyServerCu
     clients.close().awaitUninterruptibly();
   }
 
-  enum Signal {
-    CLOSE_IF_AT_REST
-  }
+  /** With {@code lastRequests}, a connection that never rests, such as a proxy's, is sent away. */
+  record Draining(boolean lastRequests) {}
 
   private final class EachChannel implements NettyServerCustomizer {
     @Override

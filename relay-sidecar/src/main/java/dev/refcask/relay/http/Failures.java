@@ -16,6 +16,7 @@ import io.micronaut.http.exceptions.HttpStatusException;
 import io.micronaut.http.server.exceptions.ExceptionHandler;
 import jakarta.inject.Singleton;
 import java.io.IOException;
+import java.nio.channels.ClosedChannelException;
 import java.util.Map;
 import java.util.function.BiFunction;
 import org.slf4j.Logger;
@@ -65,7 +66,10 @@ public final class Failures implements ExceptionHandler<Throwable, HttpResponse<
 
   static void log(HttpRequest<?> request, Throwable failure) {
     HttpStatus status = answer(failure).status();
-    boolean abandoned = failure instanceof IOException && !Requests.channel(request).isActive();
+    boolean abandoned =
+        (failure instanceof IOException || failure.getCause() instanceof ClosedChannelException)
+            && !(failure instanceof StoreException)
+            && !Requests.channel(request).isActive();
     LoggingEventBuilder entry;
     // Every git command starts with a 401.
     if (abandoned || status == HttpStatus.UNAUTHORIZED) {
