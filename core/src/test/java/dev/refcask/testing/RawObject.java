@@ -10,6 +10,7 @@ import java.io.ByteArrayOutputStream;
 import java.security.MessageDigest;
 import java.util.Arrays;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.stream.Collectors;
 import org.eclipse.jgit.lib.Constants;
 
@@ -39,10 +40,12 @@ public record RawObject(int type, byte[] data) {
   }
 
   public static RawObject commit(RawObject tree, RawObject... parents) {
+    return commit(tree, Arrays.stream(parents).map(RawObject::id).toList());
+  }
+
+  public static RawObject commit(RawObject tree, List<String> parentIds) {
     String parentLines =
-        Arrays.stream(parents)
-            .map(parent -> "parent " + parent.id() + "\n")
-            .collect(Collectors.joining());
+        parentIds.stream().map(id -> "parent " + id + "\n").collect(Collectors.joining());
     String text =
         "tree "
             + tree.id()

@@ -8,6 +8,8 @@ import static org.junit.jupiter.api.Named.named;
 import dev.refcask.testing.Command;
 import dev.refcask.testing.Git;
 import dev.refcask.testing.Logs;
+import dev.refcask.testing.RawObject;
+import dev.refcask.testing.RawPack;
 import java.io.IOException;
 import java.net.Socket;
 import java.nio.file.Files;
@@ -69,9 +71,9 @@ class BadPushTest {
         named("a flipped bit in an object", flipped(whole, whole.length / 2)),
         named("a flipped bit in its checksum", flipped(whole, whole.length - 1)),
         named("an enormous count", flipped(whole, 8)),
-        named("no blob", GitObject.pack(LARGE.commit(), LARGE.tree())),
-        named("no tree", GitObject.pack(LARGE.commit(), LARGE.blob())),
-        named("no commit", GitObject.pack(LARGE.tree(), LARGE.blob())));
+        named("no blob", RawPack.of(LARGE.commit(), LARGE.tree()).bytes()),
+        named("no tree", RawPack.of(LARGE.commit(), LARGE.blob()).bytes()),
+        named("no commit", RawPack.of(LARGE.tree(), LARGE.blob()).bytes()));
   }
 
   @ParameterizedTest
@@ -104,11 +106,11 @@ class BadPushTest {
 
   @Test
   void gitPrintsWhyATreeFailsFsck(@TempDir Path folder) {
-    GitObject blob = GitObject.blob(new byte[1]);
-    GitObject tree = GitObject.tree(".git", blob);
-    GitObject commit = GitObject.commit(tree);
+    RawObject blob = RawObject.blob("content");
+    RawObject tree = RawObject.tree(RawObject.entry(".git", blob));
+    RawObject commit = RawObject.commit(tree);
     Git git = Git.init(folder);
-    git.runWithInput(GitObject.pack(commit, tree, blob), "unpack-objects").orFail();
+    git.runWithInput(RawPack.of(commit, tree, blob).bytes(), "unpack-objects").orFail();
 
     Command.Result push = git.run("push", relay.remote(repo), commit.id() + ":" + MAIN);
 

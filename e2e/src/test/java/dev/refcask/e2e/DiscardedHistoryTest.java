@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.refcask.core.maintenance.Compactor;
 import dev.refcask.testing.Git;
+import dev.refcask.testing.RawPack;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -38,7 +39,7 @@ record DiscardedHistoryTest(int protocol, boolean repacked) {
 
     WireClient admin = relay.client(repo);
     Push byId = new Push().create("refs/heads/back", secret).create("refs/tags/blob", blob);
-    PushReport report = admin.push(byId.pack(GitObject.pack()));
+    PushReport report = admin.push(byId.pack(RawPack.of().bytes()));
     assertThat(report.saysNg("refs/heads/back")).isTrue();
     assertThat(report.saysNg("refs/tags/blob")).isTrue();
     assertThat(

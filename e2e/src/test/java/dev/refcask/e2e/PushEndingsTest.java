@@ -3,6 +3,7 @@ package dev.refcask.e2e;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.refcask.core.access.Role;
+import dev.refcask.testing.RawPack;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -71,7 +72,7 @@ class PushEndingsTest {
   @Test
   void askingForThePresentValueIsOkAndPublishesNothing() {
     PushReport report =
-        writer.push(new Push().update(MAIN, base.id(), base.id()).pack(GitObject.pack()));
+        writer.push(new Push().update(MAIN, base.id(), base.id()).pack(RawPack.of().bytes()));
 
     assertThat(report.lines()).containsExactly("unpack ok", "ok " + MAIN);
     assertNothingPublished();
@@ -103,8 +104,9 @@ class PushEndingsTest {
   void anIncompleteCommitThatARefusedCommandLeftInAStoredPackCannotBeBuiltOn(@TempDir Path folder) {
     TestCommit incomplete = TestCommit.of("its blob is never sent", base.id());
     byte[] pack =
-        GitObject.pack(
-            child.commit(), child.tree(), child.blob(), incomplete.commit(), incomplete.tree());
+        RawPack.of(
+                child.commit(), child.tree(), child.blob(), incomplete.commit(), incomplete.tree())
+            .bytes();
     PushReport first =
         writer.push(
             new Push()
@@ -117,7 +119,7 @@ class PushEndingsTest {
     PushReport onTop =
         writer.push(Push.creating("refs/heads/a", TestCommit.of("on top", incomplete.id())));
     PushReport byId =
-        writer.push(new Push().create("refs/heads/b", incomplete.id()).pack(GitObject.pack()));
+        writer.push(new Push().create("refs/heads/b", incomplete.id()).pack(RawPack.of().bytes()));
 
     assertThat(onTop.saysNg("refs/heads/a")).isTrue();
     assertThat(byId.saysNg("refs/heads/b")).isTrue();

@@ -1,20 +1,20 @@
 package dev.refcask.e2e;
 
-import static org.awaitility.Awaitility.await;
-import java.time.Duration;
-import java.net.http.HttpRequest;
-import dev.refcask.testing.Logs;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.refcask.core.access.Role;
 import dev.refcask.core.access.Token;
 import dev.refcask.core.git.objects.PackCache;
 import dev.refcask.testing.Git;
+import dev.refcask.testing.Logs;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Base64;
 import java.util.stream.Stream;
 import java.util.zip.GZIPOutputStream;
@@ -221,10 +221,15 @@ class SmartHttpTest {
         pack.skipNBytes(100_000);
       }
 
-      await().atMost(Duration.ofMinutes(1)).untilAsserted(() -> {
-        assertThat(WireClient.get(own.adminUrl() + "/metrics").body()).contains("refcask_http_active_requests 0.0");
-        assertThat(own.relay().part(PackCache.class).diskBytes()).isLessThanOrEqualTo(cacheBytes);
-      });
+      await()
+          .atMost(Duration.ofMinutes(1))
+          .untilAsserted(
+              () -> {
+                assertThat(WireClient.get(own.adminUrl() + "/metrics").body())
+                    .contains("refcask_http_active_requests 0.0");
+                assertThat(own.relay().part(PackCache.class).diskBytes())
+                    .isLessThanOrEqualTo(cacheBytes);
+              });
       assertThat(logs.problems()).isEmpty();
     }
   }

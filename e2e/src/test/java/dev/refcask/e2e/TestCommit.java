@@ -2,16 +2,21 @@ package dev.refcask.e2e;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-/** A commit of one file, with its tree and its blob. */
-public record TestCommit(GitObject commit, GitObject tree, GitObject blob) {
+import dev.refcask.testing.RawObject;
+import dev.refcask.testing.RawPack;
+import java.util.List;
+import org.eclipse.jgit.lib.Constants;
+
+/** A commit of one file, whose parents are given by id, so that git may have made them. */
+public record TestCommit(RawObject commit, RawObject tree, RawObject blob) {
   public static TestCommit of(String content, String... parents) {
     return of(content.getBytes(UTF_8), parents);
   }
 
   public static TestCommit of(byte[] content, String... parents) {
-    GitObject blob = GitObject.blob(content);
-    GitObject tree = GitObject.tree("file", blob);
-    return new TestCommit(GitObject.commit(tree, parents), tree, blob);
+    RawObject blob = new RawObject(Constants.OBJ_BLOB, content);
+    RawObject tree = RawObject.tree(RawObject.entry("file", blob));
+    return new TestCommit(RawObject.commit(tree, List.of(parents)), tree, blob);
   }
 
   public String id() {
@@ -19,6 +24,6 @@ public record TestCommit(GitObject commit, GitObject tree, GitObject blob) {
   }
 
   public byte[] pack() {
-    return GitObject.pack(commit, tree, blob);
+    return RawPack.of(commit, tree, blob).bytes();
   }
 }

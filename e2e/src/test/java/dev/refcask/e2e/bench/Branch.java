@@ -1,7 +1,8 @@
 package dev.refcask.e2e.bench;
 
-import dev.refcask.e2e.GitObject;
 import dev.refcask.e2e.Push;
+import dev.refcask.testing.RawObject;
+import dev.refcask.testing.RawPack;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Arrays;
@@ -44,14 +45,14 @@ final class Branch {
     while (prepared.size() < pushes) {
       byte[] noise = new byte[FILE_BYTES / 4 * 3];
       random.nextBytes(noise);
-      GitObject blob = GitObject.blob(Base64.getEncoder().encode(noise));
-      byte[] entry = GitObject.tree(FILE, blob).content();
+      RawObject blob = RawObject.blob(Base64.getEncoder().encodeToString(noise));
+      byte[] entry = RawObject.tree(RawObject.entry(FILE, blob)).data();
       byte[] entries = Arrays.copyOf(root, root.length + entry.length);
       System.arraycopy(entry, 0, entries, root.length, entry.length);
-      var tree = new GitObject(Constants.OBJ_TREE, entries);
-      GitObject commit = commit(tree);
+      var tree = new RawObject(Constants.OBJ_TREE, entries);
+      RawObject commit = commit(tree);
       var push = new Push().update(ref, exists ? tip : Push.NO_OBJECT, commit.id());
-      prepared.add(push.pack(GitObject.pack(commit, tree, blob)).bytes());
+      prepared.add(push.pack(RawPack.of(commit, tree, blob).bytes()).bytes());
       tip = commit.id();
       exists = true;
       distances.put(tip, distances.size());
@@ -71,11 +72,11 @@ final class Branch {
   }
 
   /** Dated now, since git walks a history by date and a child older than its parent slows it. */
-  private GitObject commit(GitObject tree) {
+  private RawObject commit(RawObject tree) {
     String person = "Bench <bench@example.com> " + System.currentTimeMillis() / 1000 + " +0000";
     String text =
         "tree %s\nparent %s\nauthor %3$s\ncommitter %3$s\n\nRewrite the file\n"
             .formatted(tree.id(), tip, person);
-    return new GitObject(Constants.OBJ_COMMIT, Constants.encode(text));
+    return new RawObject(Constants.OBJ_COMMIT, Constants.encode(text));
   }
 }

@@ -6,9 +6,9 @@ import dev.refcask.core.git.objects.PackCache;
 import dev.refcask.core.maintenance.Compactor;
 import dev.refcask.core.manifest.RepoId;
 import dev.refcask.core.publish.Repositories;
-import dev.refcask.e2e.GitObject;
 import dev.refcask.e2e.Push;
 import dev.refcask.e2e.TestStore;
+import dev.refcask.testing.RawPack;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -88,7 +88,7 @@ final class Growth implements Group {
         IntStream.range(history.refs().size(), count)
             .mapToObj("refs/heads/change/%06d"::formatted)
             .toList();
-    var push = new Push().pack(GitObject.pack());
+    var push = new Push().pack(RawPack.of().bytes());
     for (int i = 0; i < names.size(); i++) {
       push.create(names.get(i), commits.get(i % commits.size()));
     }

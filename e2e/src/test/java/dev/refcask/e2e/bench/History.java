@@ -1,10 +1,8 @@
 package dev.refcask.e2e.bench;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import dev.refcask.e2e.GitObject;
 import dev.refcask.testing.Command;
 import dev.refcask.testing.Git;
+import dev.refcask.testing.RawObject;
 import dev.refcask.testing.Tools;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -53,7 +51,7 @@ final class History {
     String state = there.ok("show-ref", "--head", "--branches", "--tags");
     return cached(
         "given repository",
-        "given-" + GitObject.blob(state.getBytes(UTF_8)).id(),
+        "given-" + RawObject.blob(state).id(),
         git -> git.ok("clone", "--quiet", "--bare", "--no-local", source.toString(), "."));
   }
 

@@ -10,7 +10,6 @@ import dev.refcask.core.access.Role;
 import dev.refcask.core.access.Token;
 import dev.refcask.core.manifest.Change;
 import dev.refcask.core.manifest.State;
-import dev.refcask.e2e.GitObject;
 import dev.refcask.e2e.LocalRelay;
 import dev.refcask.e2e.Push;
 import dev.refcask.e2e.TestRelay;
@@ -18,6 +17,7 @@ import dev.refcask.e2e.TestRepo;
 import dev.refcask.e2e.WireClient;
 import dev.refcask.relay.identity.IdentityConfig;
 import dev.refcask.testing.Fault;
+import dev.refcask.testing.RawPack;
 import dev.refcask.testing.S3Server;
 import dev.refcask.testing.StoreProxy;
 import java.io.IOException;
@@ -48,7 +48,7 @@ class StreamsTest {
     try (var stream = SseClient.open(HERE, repo, "")) {
       String first = push(HERE, repo, MAIN);
       repo.editSettings(settings -> settings.htmlUrl = URI.create("https://example.com/r"));
-      var nothingNew = new Push().update(MAIN, first, first).pack(GitObject.pack());
+      var nothingNew = new Push().update(MAIN, first, first).pack(RawPack.of().bytes());
       assertThat(THERE.client(repo).push(nothingNew).saysOk(MAIN)).isTrue();
       String second = push(THERE, repo, MAIN);
       push(THERE, repo, "refs/heads/dev");

@@ -8,7 +8,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.refcask.core.access.Webhook;
 import dev.refcask.e2e.Cli;
-import dev.refcask.e2e.GitObject;
 import dev.refcask.e2e.LocalRelay;
 import dev.refcask.e2e.Push;
 import dev.refcask.e2e.TestRepo;
@@ -20,6 +19,7 @@ import dev.refcask.relay.events.webhook.Cursors;
 import dev.refcask.relay.events.webhook.Position;
 import dev.refcask.testing.Git;
 import dev.refcask.testing.Logs;
+import dev.refcask.testing.RawPack;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -94,7 +94,7 @@ class WebhooksTest {
     add(hook);
     repo.editSettings(settings -> settings.htmlUrl = URI.create("https://example.com/r"));
     var two = new Push().create("refs/heads/dev", tip).create("refs/tags/v1", tip);
-    HERE.client(repo).push(two.pack(GitObject.pack()));
+    HERE.client(repo).push(two.pack(RawPack.of().bytes()));
     Site.setHead(repo, "refs/heads/dev");
     THERE.client(repo).push(new Push().delete("refs/tags/v1", tip));
 
@@ -134,7 +134,7 @@ class WebhooksTest {
     String tip = push(HERE, repo, MAIN);
     add(hook);
     List<String> tags = IntStream.range(100, 400).mapToObj(i -> "refs/tags/v" + i).toList();
-    var many = new Push().pack(GitObject.pack());
+    var many = new Push().pack(RawPack.of().bytes());
     tags.forEach(tag -> many.create(tag, tip));
     HERE.client(repo).push(many);
 

@@ -49,7 +49,9 @@ public final class Connections implements BeanCreatedEventListener<NettyServerCu
     listeners.close().await();
     long start = System.nanoTime();
     while (!clients.isEmpty() && System.nanoTime() - start < timeout.toNanos()) {
-      var signal = new Draining(System.nanoTime() - start > Math.min(GRACE.toNanos(), timeout.toNanos() / 4));
+      var signal =
+          new Draining(
+              System.nanoTime() - start > Math.min(GRACE.toNanos(), timeout.toNanos() / 4));
       clients.forEach(client -> client.pipeline().fireUserEventTriggered(signal));
       Thread.sleep(DRAIN_POLL);
     }
