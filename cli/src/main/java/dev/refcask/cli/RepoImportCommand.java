@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
@@ -34,6 +35,11 @@ final class RepoImportCommand extends Subcommand {
   @Parameters(index = "1", paramLabel = "DIR", description = "A repository, or a folder of them.")
   Path directory;
 
+  @Option(
+      names = "--allow-missing-lfs",
+      description = "Import a history even if some of its LFS objects are not on the disk.")
+  boolean allowMissingLfs;
+
   @Mixin StoreOptions store;
   @Mixin CacheOptions cache;
 
@@ -49,7 +55,9 @@ final class RepoImportCommand extends Subcommand {
     store.create(
         cache.withPacks(
             (repositories, packs) -> {
-              var importer = new Importer(repositories, new Lifecycle(repositories), packs);
+              var importer =
+                  new Importer(repositories, new Lifecycle(repositories), packs)
+                      .allowingMissingLfs(allowMissingLfs);
               for (Path source : sources) {
                 try {
                   importOne(importer, source, named ? target : target + "/" + nameOf(source));

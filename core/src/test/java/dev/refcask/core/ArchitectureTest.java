@@ -32,6 +32,8 @@ class ArchitectureTest {
         .definedBy("..core.publish..")
         .layer("git")
         .definedBy("..core.git..")
+        .layer("lfs")
+        .definedBy("..core.lfs..")
         .layer("maintenance")
         .definedBy("..core.maintenance..")
         .whereLayer("store")
@@ -44,6 +46,8 @@ class ArchitectureTest {
         .mayOnlyAccessLayers("store", "manifest", "access")
         .whereLayer("git")
         .mayOnlyAccessLayers("store", "manifest", "access", "publish")
+        .whereLayer("lfs")
+        .mayOnlyBeAccessedByLayers("maintenance")
         .whereLayer("maintenance")
         .mayNotBeAccessedByAnyLayer()
         .check(CORE);

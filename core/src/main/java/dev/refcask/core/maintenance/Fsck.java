@@ -118,11 +118,17 @@ public final class Fsck {
             data -> verify(Keys.data(repo, data), data.digest()))
         .flatMap(Optional::stream)
         .forEach(damage::add);
-    closure(repo, pointer).ifPresent(damage::add);
+    Optional<Damage> unclosed = closure(repo, pointer);
+    unclosed.ifPresent(damage::add);
+    LfsCheck lfs =
+        unclosed.isPresent()
+            ? LfsCheck.NOTHING
+            : LfsCheck.of(repositories, cache, repositories.snapshots().load(repo, pointer));
+    damage.addAll(lfs.damage());
     return new Report(
         manifests,
-        named.size(),
-        named.stream().mapToLong(DataRef::size).sum(),
+        (long) named.size() + lfs.stored().size(),
+        named.stream().mapToLong(DataRef::size).sum() + lfs.bytes(),
         List.copyOf(
             damage.stream()
                 .collect(

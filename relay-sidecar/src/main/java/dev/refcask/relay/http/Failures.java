@@ -42,7 +42,8 @@ public final class Failures implements ExceptionHandler<Throwable, HttpResponse<
         request, failure, (status, text) -> Responses.json(status, Map.of("error", text)));
   }
 
-  private static HttpResponse<?> respond(
+  /** Logs the failure, and answers it in the form that a route speaks. */
+  public static MutableHttpResponse<?> respond(
       HttpRequest<?> request,
       Throwable failure,
       BiFunction<HttpStatus, String, MutableHttpResponse<?>> format) {

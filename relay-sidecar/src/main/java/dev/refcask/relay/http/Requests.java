@@ -55,6 +55,11 @@ public final class Requests {
     }
   }
 
+  /** Empty if the query does not have it. */
+  public static String parameter(HttpRequest<?> request, String name) {
+    return request.getParameters().getAll(name).stream().findFirst().orElse("");
+  }
+
   public static Channel channel(HttpRequest<?> request) {
     return ((NettyHttpRequest<?>) request).getChannelHandlerContext().channel();
   }

@@ -19,7 +19,7 @@ import java.util.regex.Pattern;
  */
 public record Garbage(RepoId repo, long epoch, long sequence, long incarnation, Set<String> kept) {
   private static final Pattern NUMBERED =
-      Pattern.compile("(data|lfs)/(\\d{1,18})/[0-9a-f]{64}(\\.[a-z]+)?");
+      Pattern.compile("(data|lfs)/(\\d{1,18})/(locks|[0-9a-f]{64}(\\.[a-z]+)?)");
 
   static Garbage after(Snapshot collection, Set<String> kept) {
     Manifest manifest = collection.manifest();

@@ -50,6 +50,7 @@ public final class Exporter {
       Path staging = Files.createDirectory(parent.resolve(".refcask-export-" + UUID.randomUUID()));
       try {
         writePacks(contents.packs(), staging, progress);
+        LfsCargo.Stored.of(snapshot, repositories.store(), cache).writeInto(staging, progress);
         writeRefs(contents, staging);
         Files.writeString(staging.resolve("config"), CONFIG);
         Files.move(staging, target, StandardCopyOption.ATOMIC_MOVE);

@@ -30,11 +30,23 @@ public final class Importer {
   private final Repositories repositories;
   private final Lifecycle lifecycle;
   private final Scratch scratch;
+  private final boolean allowMissingLfs;
 
   public Importer(Repositories repositories, Lifecycle lifecycle, PackCache cache) {
+    this(repositories, lifecycle, cache.scratch(), false);
+  }
+
+  private Importer(
+      Repositories repositories, Lifecycle lifecycle, Scratch scratch, boolean allowMissingLfs) {
     this.repositories = repositories;
     this.lifecycle = lifecycle;
-    scratch = cache.scratch();
+    this.scratch = scratch;
+    this.allowMissingLfs = allowMissingLfs;
+  }
+
+  /** Whether to import a history that points to LFS objects which are not on the disk. */
+  public Importer allowingMissingLfs(boolean allow) {
+    return new Importer(repositories, lifecycle, scratch, allow);
   }
 
   public static boolean isRepository(Path directory) {
@@ -58,11 +70,12 @@ public final class Importer {
           for (IndexedPack pack : contents.packs()) {
             check(pack, source);
           }
+          LfsCargo lfs = LfsCargo.Local.of(source, refs, scratch, allowMissingLfs);
           progress.at("Uploading", 0, 0);
           var seeder = new Seeder(repositories);
           done =
               lifecycle
-                  .create(creation, () -> seeder.seed(creation, Change.Kind.IMPORT, contents))
+                  .create(creation, () -> seeder.seed(creation, Change.Kind.IMPORT, contents, lfs))
                   .orThrow();
         }
       }

@@ -84,6 +84,12 @@ final class LocalRepository implements AutoCloseable {
     return ClosurePacker.closureOf(refs, git::newObjectReader, scratch, new Monitor(progress));
   }
 
+  /** Where git-lfs keeps this repository's objects. */
+  Path lfsStorage() {
+    String configured = git.getConfig().getString("lfs", null, "storage");
+    return git.getCommonDirectory().toPath().resolve(configured == null ? "lfs" : configured);
+  }
+
   ObjectReader newReader() {
     return git.newObjectReader();
   }

@@ -10,7 +10,6 @@ import dev.refcask.core.publish.Draft;
 import dev.refcask.core.publish.Observation;
 import dev.refcask.core.publish.Outcome;
 import dev.refcask.core.publish.Repositories;
-import dev.refcask.core.publish.Snapshot;
 import java.util.ArrayList;
 
 /** Starts an incarnation with contents. It appears whole, by one swap, or not at all. */
@@ -22,9 +21,10 @@ final class Seeder {
   }
 
   /** Its answer is false, and nothing changes, if the name is in use. */
-  Outcome<Boolean> seed(Creation creation, Change.Kind kind, Contents contents) {
+  Outcome<Boolean> seed(Creation creation, Change.Kind kind, Contents contents, LfsCargo lfs) {
     RepoId repo = creation.repo();
     givePointer(creation, kind);
+    NextLife life = NextLife.with(lfs, repositories, creation, kind);
     Observation vacant = repositories.observer().fresh(repo);
     if (vacant.snapshot().exists()) {
       return new Outcome.Unchanged<>(vacant.snapshot(), false);
@@ -39,7 +39,8 @@ final class Seeder {
             observed ->
                 observed.exists()
                     ? new Decision.Keep<>(false)
-                    : new Decision.Publish<>(draft(observed, creation, kind, contents), true));
+                    : new Decision.Publish<>(
+                        draft(life.start(observed), creation, kind, contents), true));
   }
 
   /**
@@ -59,11 +60,10 @@ final class Seeder {
         .orThrow();
   }
 
-  private static Draft draft(
-      Snapshot vacant, Creation creation, Change.Kind kind, Contents contents) {
+  private static Draft draft(Draft draft, Creation creation, Change.Kind kind, Contents contents) {
     var edits = new ArrayList<>(Settings.DEFAULT.editsTo(creation.settings()));
-    edits.addAll(RefEdits.between(vacant, contents.refs(), contents.head()));
-    Draft draft = new Draft(vacant).newIncarnation();
+    edits.addAll(RefEdits.between(draft.parent(), contents.refs(), contents.head()));
+
     return draft
         .refs(contents.refs())
         .head(contents.head())

@@ -1,0 +1,76 @@
+package dev.refcask.core.lfs;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.refcask.core.manifest.Digest;
+import dev.refcask.core.manifest.RefValue;
+import dev.refcask.core.manifest.Refs;
+import java.io.IOException;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.eclipse.jgit.lib.Constants;
+import org.eclipse.jgit.lib.ObjectId;
+import org.eclipse.jgit.lib.ObjectReader;
+import org.eclipse.jgit.revwalk.ObjectWalk;
+import org.eclipse.jgit.revwalk.RevObject;
+
+/**
+ * The LFS objects that a history points to.
+ *
+ * @param expected whether a checkout would ask this repository for them. It would not if no file is
+ *     tracked, so that the pointers are only text, or if an {@code .lfsconfig} names another
+ *     server.
+ */
+public record LfsPointers(Set<Digest> oids, boolean expected) {
+  private static final int MAX_CONFIG_BYTES = 1 << 20;
+  private static final Pattern TRACKS = Pattern.compile("(?m)^[^#\n]*\\sfilter=lfs\\b");
+  private static final Pattern NAMES_SERVER = Pattern.compile("(?im)^[ \t]*(lfs)?url[ \t]*=");
+
+  public static LfsPointers reachedBy(Refs refs, ObjectReader reader) throws IOException {
+    var oids = new HashSet<Digest>();
+    boolean tracked = false;
+    boolean elsewhere = false;
+    try (ObjectWalk walk = pastCommits(refs, reader)) {
+      for (RevObject object; (object = walk.nextObject()) != null; ) {
+        if (object.getType() != Constants.OBJ_BLOB) {
+          continue;
+        }
+        String path = "/" + walk.getPathString();
+        if (path.endsWith("/.gitattributes")) {
+          tracked = tracked || holds(TRACKS, read(reader, object, MAX_CONFIG_BYTES));
+        } else if (path.equals("/.lfsconfig")) {
+          elsewhere = elsewhere || holds(NAMES_SERVER, read(reader, object, MAX_CONFIG_BYTES));
+        }
+        LfsObject.namedBy(read(reader, object, LfsObject.MAX_POINTER_BYTES))
+            // Git-lfs never uploads an empty file.
+            .filter(named -> named.size() > 0)
+            .ifPresent(named -> oids.add(named.oid()));
+      }
+    }
+    return new LfsPointers(oids, tracked && !elsewhere);
+  }
+
+  private static ObjectWalk pastCommits(Refs refs, ObjectReader reader) throws IOException {
+    var walk = new ObjectWalk(reader);
+    walk.setRetainBody(false);
+    for (RefValue ref : refs.all().values()) {
+      walk.markStart(walk.parseAny(ObjectId.fromString(ref.target())));
+    }
+    while (walk.next() != null) {
+      // Each commit queues its tree.
+    }
+    return walk;
+  }
+
+  /** Nothing of a larger blob. */
+  private static byte[] read(ObjectReader reader, ObjectId blob, int maxBytes) throws IOException {
+    return reader.getObjectSize(blob, Constants.OBJ_BLOB) > maxBytes
+        ? new byte[0]
+        : reader.open(blob, Constants.OBJ_BLOB).getCachedBytes(maxBytes);
+  }
+
+  private static boolean holds(Pattern pattern, byte[] text) {
+    return pattern.matcher(new String(text, ISO_8859_1)).find();
+  }
+}

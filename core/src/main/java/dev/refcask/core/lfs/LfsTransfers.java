@@ -1,0 +1,176 @@
+package dev.refcask.core.lfs;
+
+import dev.refcask.core.access.AccessRefusedException;
+import dev.refcask.core.access.Admission;
+import dev.refcask.core.access.Caller;
+import dev.refcask.core.access.Permission;
+import dev.refcask.core.git.GitRequestException;
+import dev.refcask.core.git.GitRequestException.Kind;
+import dev.refcask.core.git.Limits;
+import dev.refcask.core.git.Reply;
+import dev.refcask.core.git.cache.Content;
+import dev.refcask.core.git.cache.ContentCache;
+import dev.refcask.core.git.cache.Spool;
+import dev.refcask.core.manifest.Digest;
+import dev.refcask.core.manifest.RepoId;
+import dev.refcask.core.publish.Environment;
+import dev.refcask.core.publish.Observation;
+import dev.refcask.core.publish.Repositories;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Gatherers;
+
+/** The batch API and the basic transfer. Every call blocks, and admits the caller itself. */
+public final class LfsTransfers {
+  /** Ten times what git-lfs sends by default. */
+  public static final int MAX_BATCH_OBJECTS = 1000;
+
+  private static final int LOOKUPS_AT_ONCE = 16;
+  private static final int CHUNK_BYTES = 64 << 10;
+  private static final Duration LONGEST_SILENCE = Duration.ofSeconds(10);
+
+  private final Repositories repositories;
+  private final Environment environment;
+  private final ContentCache cache;
+  private final LfsQuota quota;
+
+  /** An object on its way out. It holds nothing until it is written. */
+  public record Download(LfsFolder folder, LfsObject object) implements Reply.Streamed {
+    @Override
+    public void writeTo(OutputStream out) throws IOException {
+      folder.writeTo(object.oid(), out);
+    }
+
+    @Override
+    public void close() {}
+  }
+
+  public LfsTransfers(Repositories repositories, ContentCache cache, Limits limits) {
+    this.repositories = repositories;
+    this.cache = cache;
+    environment = repositories.environment();
+    quota = new LfsQuota(limits);
+  }
+
+  /** One offer for each object, in order. */
+  public List<Offer> offerDownloads(RepoId repo, Caller caller, List<LfsObject> objects) {
+    LfsFolder folder = folder(admit(repo, caller, Permission.READ));
+    return compare(folder, objects, new Offer.Transfer());
+  }
+
+  /** One offer for each object, in order. */
+  public List<Offer> offerUploads(RepoId repo, Caller caller, List<LfsObject> objects) {
+    Observation seen = admit(repo, caller, Permission.PUSH);
+    LfsFolder folder = folder(seen);
+    var offers = new ArrayList<>(compare(folder, objects, new Offer.AlreadyStored()));
+    long offeredBytes = 0;
+    for (int i = 0; i < offers.size(); i++) {
+      if (offers.get(i) instanceof Offer.Absent) {
+        long size = objects.get(i).size();
+        LfsQuota.Room room = quota.room(seen.snapshot(), folder, offeredBytes);
+        if (size > room.bytes()) {
+          offers.set(i, new Offer.OverLimit(room.refusal()));
+        } else {
+          offers.set(i, new Offer.Transfer());
+          offeredBytes += size;
+        }
+      }
+    }
+    return offers;
+  }
+
+  /** {@link Offer.AlreadyStored} if an upload has arrived. */
+  public Offer verify(RepoId repo, Caller caller, LfsObject object) {
+    return compare(folder(admit(repo, caller, Permission.PUSH)), object, new Offer.AlreadyStored());
+  }
+
+  public Optional<Download> download(RepoId repo, Caller caller, Digest oid) {
+    LfsFolder folder = folder(admit(repo, caller, Permission.READ));
+    return folder.find(oid).map(object -> new Download(folder, object));
+  }
+
+  /**
+   * Nothing is stored unless the whole body has the digest {@code oid}. The reply ends once it is.
+   *
+   * @param announcedBytes lets a body that is too large be refused unread; 0 if it is not known
+   */
+  public Reply.Streamed upload(
+      RepoId repo, Caller caller, Digest oid, long announcedBytes, InputStream body)
+      throws IOException {
+    Observation first = admit(repo, caller, Permission.PUSH);
+    LfsFolder folder = folder(first);
+    try (Content content = receive(body, announcedBytes, quota.room(first.snapshot(), folder, 0))) {
+      if (!content.digest().equals(oid)) {
+        throw new GitRequestException(
+            Kind.MALFORMED,
+            "the upload of %s has the SHA-256 %s; nothing was stored"
+                .formatted(oid, content.digest()));
+      }
+      // The body may have taken hours, in which the token or the repository may have gone.
+      Observation seen = admit(repo, caller, Permission.PUSH);
+      if (!folder(seen).equals(folder)) {
+        throw new AccessRefusedException(new Admission.NotFound());
+      }
+      Content kept = content.retain();
+      return new PendingReply(
+          environment, environment.fork(() -> store(seen, kept)), LONGEST_SILENCE);
+    }
+  }
+
+  private Digest store(Observation seen, Content content) {
+    try (content) {
+      LfsFolder folder = folder(seen);
+      repositories.publisher().store(seen, folder.key(content.digest()), content);
+      quota.stored(folder, content.size());
+      return content.digest();
+    }
+  }
+
+  private Content receive(InputStream body, long announcedBytes, LfsQuota.Room room)
+      throws IOException {
+    room.require(announcedBytes);
+    cache.reserve(announcedBytes);
+    try (Spool spool = cache.scratch().spool()) {
+      byte[] chunk = new byte[CHUNK_BYTES];
+      for (int count; (count = body.read(chunk)) >= 0; ) {
+        room.require(spool.size() + count);
+        spool.write(chunk, 0, count);
+      }
+      return spool.finish();
+    }
+  }
+
+  private static List<Offer> compare(LfsFolder folder, List<LfsObject> objects, Offer ifStored) {
+    if (objects.size() > MAX_BATCH_OBJECTS) {
+      throw new GitRequestException(
+          Kind.TOO_LARGE, Limits.exceeded("objects in an LFS batch", MAX_BATCH_OBJECTS));
+    }
+    return objects.stream()
+        .gather(
+            Gatherers.mapConcurrent(
+                LOOKUPS_AT_ONCE, (LfsObject object) -> compare(folder, object, ifStored)))
+        .toList();
+  }
+
+  private static Offer compare(LfsFolder folder, LfsObject object, Offer ifStored) {
+    return folder
+        .find(object.oid())
+        .map(stored -> stored.equals(object) ? ifStored : new Offer.WrongSize(stored.size()))
+        .orElseGet(Offer.Absent::new);
+  }
+
+  private Observation admit(RepoId repo, Caller caller, Permission needed) {
+    Observation seen = repositories.observer().fresh(repo);
+    seen.snapshot().require(caller, needed, environment.now());
+    return seen;
+  }
+
+  private LfsFolder folder(Observation seen) {
+    return LfsFolder.of(repositories.store(), seen.snapshot());
+  }
+}

@@ -1,0 +1,148 @@
+package dev.refcask.relay.lfs;
+
+import dev.refcask.core.access.Caller;
+import dev.refcask.core.git.Reply;
+import dev.refcask.core.git.objects.PackCache;
+import dev.refcask.core.lfs.LfsObject;
+import dev.refcask.core.lfs.LfsTransfers;
+import dev.refcask.core.lfs.Offer;
+import dev.refcask.core.manifest.Digest;
+import dev.refcask.core.manifest.RepoId;
+import dev.refcask.core.publish.Repositories;
+import dev.refcask.relay.RelayConfig;
+import dev.refcask.relay.http.BaseUrls;
+import dev.refcask.relay.http.Callers;
+import dev.refcask.relay.http.Requests;
+import dev.refcask.relay.http.Responses;
+import io.micronaut.http.HttpHeaders;
+import io.micronaut.http.HttpRequest;
+import io.micronaut.http.HttpResponse;
+import io.micronaut.http.HttpStatus;
+import io.micronaut.http.MediaType;
+import io.micronaut.http.annotation.Consumes;
+import io.micronaut.http.annotation.Controller;
+import io.micronaut.http.annotation.Error;
+import io.micronaut.http.annotation.Get;
+import io.micronaut.http.annotation.PathVariable;
+import io.micronaut.http.annotation.Post;
+import io.micronaut.http.annotation.Produces;
+import io.micronaut.http.annotation.Put;
+import io.micronaut.scheduling.TaskExecutors;
+import io.micronaut.scheduling.annotation.ExecuteOn;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.HashMap;
+import java.util.List;
+
+/** The batch API and the basic transfer. {@link LfsTransfers} admits the caller. */
+@Controller("/git/{owner}/{name}/info/lfs")
+@Consumes(MediaType.ALL)
+@Produces(MediaType.ALL)
+@ExecuteOn(TaskExecutors.BLOCKING)
+final class TransfersController {
+  private static final List<String> CREDENTIAL_HEADERS =
+      List.of(HttpHeaders.AUTHORIZATION, "X-Auth-Tag");
+
+  private final LfsTransfers transfers;
+  private final Callers callers;
+  private final BaseUrls baseUrls;
+
+  TransfersController(
+      RelayConfig config,
+      Repositories repositories,
+      PackCache cache,
+      Callers callers,
+      BaseUrls baseUrls) {
+    transfers = new LfsTransfers(repositories, cache.contents(), config.limits());
+    this.callers = callers;
+    this.baseUrls = baseUrls;
+  }
+
+  @Post("/objects/batch")
+  HttpResponse<?> batch(
+      HttpRequest<?> request, @PathVariable String owner, @PathVariable String name)
+      throws IOException {
+    RepoId repo = Requests.repo(owner, name);
+    Caller caller = callers.of(request);
+    Batch batch = Batch.parse(LfsJson.read(request));
+    List<Offer> offers =
+        batch.uploads()
+            ? transfers.offerUploads(repo, caller, batch.validObjects())
+            : transfers.offerDownloads(repo, caller, batch.validObjects());
+    return LfsJson.answer(HttpStatus.OK, batch.answer(offers, links(request, owner, name)));
+  }
+
+  @Get("/objects/{oid}")
+  HttpResponse<?> download(
+      HttpRequest<?> request,
+      @PathVariable String owner,
+      @PathVariable String name,
+      @PathVariable String oid)
+      throws IOException {
+    LfsTransfers.Download download =
+        transfers
+            .download(Requests.repo(owner, name), callers.of(request), digest(oid))
+            .orElseThrow(Batch::absent);
+    var head =
+        HttpResponse.ok()
+            .contentType(MediaType.APPLICATION_OCTET_STREAM)
+            .contentLength(download.object().size())
+            .header("X-Content-Type-Options", "nosniff")
+            .header(HttpHeaders.CACHE_CONTROL, "no-store");
+    return Responses.send(request, head, download);
+  }
+
+  @Put("/objects/{oid}")
+  HttpResponse<?> upload(
+      HttpRequest<?> request,
+      @PathVariable String owner,
+      @PathVariable String name,
+      @PathVariable String oid)
+      throws IOException {
+    RepoId repo = Requests.repo(owner, name);
+    long announcedBytes = Math.max(0, request.getContentLength());
+    Reply reply;
+    try (InputStream body = Requests.body(request)) {
+      reply = transfers.upload(repo, callers.of(request), digest(oid), announcedBytes, body);
+    }
+    return Responses.send(request, HttpResponse.ok().contentType(MediaType.TEXT_PLAIN), reply);
+  }
+
+  @Post("/verify")
+  HttpResponse<?> verify(
+      HttpRequest<?> request, @PathVariable String owner, @PathVariable String name)
+      throws IOException {
+    LfsObject object =
+        Batch.object(LfsJson.read(request)).orElseThrow(() -> LfsJson.invalid(Batch.OBJECT_RULE));
+    var refusal =
+        Batch.refusal(transfers.verify(Requests.repo(owner, name), callers.of(request), object));
+    if (refusal.isPresent()) {
+      throw refusal.get();
+    }
+    return LfsJson.answer(HttpStatus.OK, LfsJson.object());
+  }
+
+  @Error
+  HttpResponse<?> failed(HttpRequest<?> request, Throwable failure) {
+    return LfsJson.failure(request, failure);
+  }
+
+  /**
+   * On the host that it asked, git-lfs finds its credentials itself, fresh ones included, and a
+   * copy from us would double those of {@code http.extraHeader}. It has none for another host.
+   */
+  private Batch.Links links(HttpRequest<?> request, String owner, String name) {
+    var headers = new HashMap<String, String>();
+    if (baseUrls.leadElsewhere(request)) {
+      for (String header : CREDENTIAL_HEADERS) {
+        request.getHeaders().findFirst(header).ifPresent(value -> headers.put(header, value));
+      }
+    }
+    return new Batch.Links(
+        "%s/git/%s/%s/info/lfs".formatted(baseUrls.of(request), owner, name), headers);
+  }
+
+  private static Digest digest(String oid) {
+    return Batch.oid(oid).orElseThrow(() -> LfsJson.invalid(Batch.OBJECT_RULE));
+  }
+}
