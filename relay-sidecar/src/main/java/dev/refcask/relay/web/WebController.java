@@ -1,0 +1,169 @@
+package dev.refcask.relay.web;
+
+import dev.refcask.core.access.Caller;
+import dev.refcask.core.access.Permission;
+import dev.refcask.core.git.Reply;
+import dev.refcask.core.git.Workers;
+import dev.refcask.core.git.browse.Revision;
+import dev.refcask.core.git.objects.ObjectView;
+import dev.refcask.core.git.objects.PackCache;
+import dev.refcask.core.lfs.LfsFolder;
+import dev.refcask.core.manifest.RepoId;
+import dev.refcask.core.publish.Repositories;
+import dev.refcask.core.publish.Snapshot;
+import dev.refcask.relay.http.BaseUrls;
+import dev.refcask.relay.http.Callers;
+import dev.refcask.relay.http.Requests;
+import dev.refcask.relay.http.Responses;
+import io.micronaut.http.HttpRequest;
+import io.micronaut.http.HttpResponse;
+import io.micronaut.http.MediaType;
+import io.micronaut.http.annotation.Controller;
+import io.micronaut.http.annotation.Error;
+import io.micronaut.http.annotation.Get;
+import io.micronaut.http.annotation.Produces;
+import io.micronaut.scheduling.TaskExecutors;
+import io.micronaut.scheduling.annotation.ExecuteOn;
+import jakarta.annotation.PreDestroy;
+import java.io.IOException;
+import java.net.URI;
+import java.util.function.Function;
+import org.eclipse.jgit.lib.ObjectReader;
+
+/** Admits a reader and routes to a page. It is built on the first visit, not at start-up. */
+@Controller("/git/{owner}/{name}")
+@Produces(MediaType.ALL)
+@ExecuteOn(TaskExecutors.BLOCKING)
+final class WebController {
+  private final Repositories repositories;
+  private final PackCache packs;
+  private final Callers callers;
+  private final BaseUrls baseUrls;
+
+  /** Apart from git's, so that a crawler's queue holds up no push. */
+  private final Workers workers;
+
+  private interface RevisionPage {
+    Page of(Visit visit, Revision revision) throws IOException;
+  }
+
+  WebController(Repositories repositories, PackCache packs, Callers callers, BaseUrls baseUrls) {
+    this.repositories = repositories;
+    this.packs = packs;
+    this.callers = callers;
+    this.baseUrls = baseUrls;
+    workers = new Workers(repositories.environment());
+  }
+
+  @Get(uris = {"/", "/files"})
+  HttpResponse<?> files(HttpRequest<?> request, String owner, String name) throws IOException {
+    RevisionPage page = (visit, at) -> new FilePages(visit, at, lfs(visit)).page();
+    return show(request, owner, name, visit -> unlessUnborn(visit, Page.Tab.FILES, page));
+  }
+
+  @Get("/commits")
+  HttpResponse<?> commits(HttpRequest<?> request, String owner, String name) throws IOException {
+    return show(
+        request, owner, name, visit -> unlessUnborn(visit, Page.Tab.COMMITS, CommitPages::log));
+  }
+
+  @Get("/commit/{id}")
+  HttpResponse<?> commit(HttpRequest<?> request, String owner, String name, String id)
+      throws IOException {
+    return show(request, owner, name, visit -> ofRevision(visit, id, CommitPages::commit));
+  }
+
+  @Get("/branches")
+  HttpResponse<?> branches(HttpRequest<?> request, String owner, String name) throws IOException {
+    return show(request, owner, name, RefPages::branches);
+  }
+
+  @Get("/tags")
+  HttpResponse<?> tags(HttpRequest<?> request, String owner, String name) throws IOException {
+    return show(request, owner, name, RefPages::tags);
+  }
+
+  @Get("/pushes")
+  HttpResponse<?> pushes(HttpRequest<?> request, String owner, String name) throws IOException {
+    return show(request, owner, name, visit -> PushPages.pushes(visit, repositories));
+  }
+
+  @Get("/raw")
+  HttpResponse<?> raw(HttpRequest<?> request, String owner, String name) throws IOException {
+    RawFile file = admit(request, owner, name, this::rawFile);
+    return Responses.send(request, file.head(), file.body());
+  }
+
+  @Error
+  HttpResponse<?> failed(HttpRequest<?> request, Throwable failure) {
+    return ProblemPages.answer(request, failure);
+  }
+
+  @PreDestroy
+  void close() {
+    workers.close();
+  }
+
+  private HttpResponse<?> show(
+      HttpRequest<?> request, String owner, String name, Function<Visit, Page> page)
+      throws IOException {
+    byte[] html = admit(request, owner, name, visit -> Html.page(visit, page.apply(visit)));
+    return Responses.send(request, Html.withHeaders(HttpResponse.ok()), new Reply.Whole(html));
+  }
+
+  private <T> T admit(
+      HttpRequest<?> request, String owner, String name, Function<Visit, T> answer) {
+    RepoId repo = Requests.repo(owner, name);
+    ProblemPages.noteRealm(request, repo);
+    Caller caller = callers.of(request);
+    URI base = baseUrls.of(request);
+    var links = new Links(base.getRawPath() + "/git/" + repo);
+    return repositories.read(
+        repo,
+        snapshot -> {
+          snapshot.require(caller, Permission.READ, repositories.environment().now());
+          return answer.apply(new Visit(request, snapshot, links, base + "/git/" + repo + ".git"));
+        });
+  }
+
+  private Page unlessUnborn(Visit visit, Page.Tab tab, RevisionPage page) {
+    Snapshot snapshot = visit.snapshot();
+    return visit.at().isEmpty() && snapshot.refs().get(snapshot.manifest().head()).isEmpty()
+        ? RefPages.unborn(visit, tab)
+        : ofRevision(visit, visit.at(), page);
+  }
+
+  private Page ofRevision(Visit visit, String at, RevisionPage page) {
+    try (ObjectView view = packs.open(visit.snapshot());
+        ObjectReader reader = view.newReader()) {
+      return workers.run(visit.snapshot().repo(), () -> page.of(visit, find(visit, reader, at)));
+    }
+  }
+
+  private RawFile rawFile(Visit visit) {
+    ObjectView view = packs.open(visit.snapshot());
+    ObjectReader reader = view.newReader();
+    Runnable release =
+        () -> {
+          reader.close();
+          view.close();
+        };
+    try {
+      return workers.run(
+          visit.snapshot().repo(),
+          () -> RawFile.of(find(visit, reader, visit.at()), visit.path(), lfs(visit), release));
+    } catch (RuntimeException | java.lang.Error e) {
+      release.run();
+      throw e;
+    }
+  }
+
+  private static Revision find(Visit visit, ObjectReader reader, String at) throws IOException {
+    return Revision.find(visit.snapshot(), reader, at)
+        .orElseThrow(() -> Visit.notFound("no such branch or tag, and no commit that one reaches"));
+  }
+
+  private LfsFolder lfs(Visit visit) {
+    return LfsFolder.of(repositories.store(), visit.snapshot());
+  }
+}
