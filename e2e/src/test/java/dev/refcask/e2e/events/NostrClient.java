@@ -25,6 +25,7 @@ final class NostrClient implements WebSocket.Listener, AutoCloseable {
   final WebSocket socket;
   final String challenge;
   final CompletableFuture<Integer> closeCode = new CompletableFuture<>();
+  volatile boolean reading = true;
 
   private final BlockingQueue<JsonNode> messages = new LinkedBlockingQueue<>();
   private final StringBuilder partial = new StringBuilder();
@@ -93,7 +94,9 @@ final class NostrClient implements WebSocket.Listener, AutoCloseable {
       messages.add(Json.tree(partial.toString().getBytes(UTF_8)));
       partial.setLength(0);
     }
-    from.request(1);
+    if (reading) {
+      from.request(1);
+    }
     return null;
   }
 

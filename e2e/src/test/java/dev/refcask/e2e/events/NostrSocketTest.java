@@ -12,7 +12,6 @@ import dev.refcask.core.access.Principal;
 import dev.refcask.core.access.Role;
 import dev.refcask.core.manifest.Change;
 import dev.refcask.core.manifest.Json;
-import dev.refcask.core.manifest.RefValue;
 import dev.refcask.core.manifest.RepoId;
 import dev.refcask.e2e.LocalRelay;
 import dev.refcask.e2e.TestRepo;
@@ -29,8 +28,6 @@ import java.time.Instant;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -236,21 +233,36 @@ class NostrSocketTest {
 
   @Test
   void aStateThatWouldNotFitIsRefusedAndNeverCutShort() {
-    RefValue tip = RefValue.of(push(RELAY, repo, MAIN));
-    Map<String, RefValue> tags =
-        IntStream.range(0, 10_000)
-            .boxed()
-            .collect(Collectors.toMap(i -> "refs/tags/" + i, _ -> tip));
+    push(RELAY, repo, MAIN);
     try (var client = NostrClient.reader(RELAY, repo)) {
       client.subscribe(repo, STATE);
-      Site.publish(
-          repo,
-          draft ->
-              draft
-                  .refs(draft.parent().refs().with(tags, List.of()))
-                  .log(Change.of("test", Change.Kind.IMPORT)));
+      Site.addTags(repo, 10_000);
 
       assertThat(client.closed()).startsWith("error:").contains("over 10000 branches and tags");
+    }
+  }
+
+  @Test
+  void aClientThatReadsNothingIsCutWhileThoseWhoOnlyListenAreNot() {
+    LocalRelay relay = SITE.relay(config -> config.idleTimeout = Duration.ofSeconds(2));
+    TestRepo large = SITE.store.newRepo();
+    push(RELAY, large, MAIN);
+    Site.addTags(large, 9_000);
+    try (var stream = SseClient.open(relay, repo, "");
+        var listener = NostrClient.reader(relay, repo)) {
+      listener.subscribe(repo, STATE);
+      try (var stalled = NostrClient.reader(relay, large)) {
+        stalled.subscribe(large, ANNOUNCEMENT);
+        stalled.reading = false;
+        for (int i = 0; i < 19; i++) {
+          stalled.send("[\"REQ\",\"%d\",{\"#d\":[\"%s\"]}]".formatted(i, large.id()));
+        }
+        Site.eventually(() -> assertThat(Site.metrics(relay)).contains("events_subscribers 2.0"));
+      }
+      String tip = push(RELAY, repo, MAIN);
+
+      assertThat(listener.event().tag(MAIN)).contains(tip);
+      assertThat(stream.next().type()).isEqualTo("change");
     }
   }
 

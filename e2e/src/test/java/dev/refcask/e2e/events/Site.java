@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.refcask.core.access.Role;
 import dev.refcask.core.manifest.Change;
+import dev.refcask.core.manifest.RefValue;
 import dev.refcask.core.publish.Decision;
 import dev.refcask.core.publish.Draft;
 import dev.refcask.e2e.LocalRelay;
@@ -21,6 +22,7 @@ import dev.refcask.relay.events.webhook.AllowedTarget;
 import dev.refcask.relay.nostr.NostrKey;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.BlockingQueue;
@@ -89,6 +91,21 @@ final class Site implements AutoCloseable {
     var edit = Change.Edit.of(Change.Edit.HEAD, repo.snapshot().manifest().head(), head);
     publish(
         repo, draft -> draft.head(head).log(Change.of("test", Change.Kind.DEFAULT_BRANCH, edit)));
+  }
+
+  /** Adds that many tags with long names, all at the tip of the default branch. */
+  static void addTags(TestRepo repo, int count) {
+    RefValue tip = repo.snapshot().refs().get(MAIN).orElseThrow();
+    var tags = new HashMap<String, RefValue>();
+    for (int i = 0; i < count; i++) {
+      tags.put("refs/tags/" + "v".repeat(200) + i, tip);
+    }
+    publish(
+        repo,
+        draft ->
+            draft
+                .refs(draft.parent().refs().with(tags, List.of()))
+                .log(Change.of("test", Change.Kind.IMPORT)));
   }
 
   static void publish(TestRepo repo, Function<Draft, Draft> edit) {
