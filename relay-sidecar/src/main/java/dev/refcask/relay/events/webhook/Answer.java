@@ -8,6 +8,8 @@ sealed interface Answer {
   record Accepted() implements Answer {}
 
   /**
+   * No answer, or one other than 2xx.
+   *
    * @param problem quotes neither the URL nor the receiver
    * @param patience for how long after the push it is tried again, since later ones wait behind it
    */
