@@ -52,6 +52,7 @@ public final class Workers implements AutoCloseable {
   }
 
   private final Environment environment;
+  private final MemoryBudget memory = new MemoryBudget(Runtime.getRuntime().maxMemory() / 3);
   private final Share all = Share.of(2);
   private final LoadingCache<RepoId, Share> shares =
       Caffeine.newBuilder().weakValues().build(_ -> Share.of(1));
@@ -64,15 +65,25 @@ public final class Workers implements AutoCloseable {
 
   /** Waits for a place, then for the result. */
   public <T> T run(RepoId repo, Work<T> work) {
-    return shares.get(repo).run(() -> all.run(() -> environment.await(start(work))));
+    return run(repo, 0, work);
   }
 
-  /** Runs {@code part} once on each processor, for work that already has its place. */
-  public void spread(Work<?> part) {
+  /** The same for work that holds about {@code heapBytes} while it runs. */
+  public <T> T run(RepoId repo, long heapBytes, Work<T> work) {
+    return shares
+        .get(repo)
+        .run(
+            () -> {
+              try (var _ = memory.claim(heapBytes)) {
+                return all.run(() -> environment.await(start(work)));
+              }
+            });
+  }
+
+  /** Runs {@code part} on that many threads, for work that already has its place. */
+  public void spread(int width, Work<?> part) {
     environment.awaitAll(
-        IntStream.range(0, RUNNING_PER_REPOSITORY)
-            .mapToObj(_ -> start(part).thenApply(_ -> true))
-            .toList());
+        IntStream.range(0, width).mapToObj(_ -> start(part).thenApply(_ -> true)).toList());
   }
 
   private <T> CompletableFuture<T> start(Work<T> work) {

@@ -20,7 +20,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.stream.Stream;
 
 /**
  * Replaces a repository's packs by fewer. Refs never change, and stay closed under the pack list.
@@ -49,6 +48,7 @@ public final class Compactor {
               try (ObjectView view = cache.open(from, inputs);
                   IndexedPack merged =
                       Workers.unchecked(() -> PackJoiner.join(view.packs(), cache.scratch()))) {
+                cache.add(from, merged);
                 stage(start, merged);
                 return publish(
                     from,
@@ -86,7 +86,7 @@ public final class Compactor {
   }
 
   private void stage(Observation observed, IndexedPack pack) {
-    cache.add(observed.snapshot(), pack);
+
     repositories.publisher().stage(observed, pack.uploads());
   }
 
@@ -119,40 +119,38 @@ public final class Compactor {
   /** New packs under which {@code closed} is closed, extended as the refs move on. */
   private final class Closure implements AutoCloseable {
     private final List<IndexedPack> packs = new ArrayList<>();
-    private final List<IndexedPack> lastSteps = new ArrayList<>();
     private Refs closed = Refs.EMPTY;
 
     Optional<IndexedPack> extendTo(Snapshot snapshot) {
-      Optional<IndexedPack> added = lacking(snapshot);
-      added.ifPresent(packs::add);
+      Optional<IndexedPack> added;
+      try (ObjectView view = cache.open(snapshot)) {
+        added =
+            Workers.unchecked(
+                () ->
+                    ClosurePacker.beyond(
+                        closed, snapshot.refs(), view.with(packs), cache.scratch()));
+      }
+      added.ifPresent(
+          pack -> {
+            packs.add(pack);
+            cache.add(snapshot, pack);
+          });
       closed = snapshot.refs();
       return added;
     }
 
-    /** Each attempt adds what its own refs lack, and relies on nothing from a lost one. */
+    /**
+     * Each attempt adds what its own refs lack. What a lost one packed is kept, so the next has
+     * less to do.
+     */
     List<PackEntry> packsFor(Draft draft) {
-      Optional<IndexedPack> last = lacking(draft.parent());
-      last.ifPresent(
-          pack -> {
-            lastSteps.add(pack);
-            cache.add(draft.parent(), pack);
-          });
-      return Stream.concat(packs.stream(), last.stream())
-          .map(pack -> pack.uploadWith(draft))
-          .toList();
-    }
-
-    private Optional<IndexedPack> lacking(Snapshot snapshot) {
-      try (ObjectView view = cache.open(snapshot)) {
-        return Workers.unchecked(
-            () -> ClosurePacker.beyond(closed, snapshot.refs(), view.with(packs), cache.scratch()));
-      }
+      extendTo(draft.parent());
+      return packs.stream().map(pack -> pack.uploadWith(draft)).toList();
     }
 
     @Override
     public void close() {
       packs.forEach(IndexedPack::close);
-      lastSteps.forEach(IndexedPack::close);
       cache.contents().trim();
     }
   }

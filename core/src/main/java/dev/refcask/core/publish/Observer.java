@@ -24,6 +24,7 @@ public final class Observer {
   /** How long arrivals gather behind a read that is under way before they send their own. */
   private static final Duration GATHER = Duration.ofMillis(8);
 
+  private static final long MAX_HEAP_BYTES = Runtime.getRuntime().maxMemory() / 4;
   private static final int HEAP_BYTES_PER_STORED_BYTE = 5;
 
   private final ObjectStore store;
@@ -31,7 +32,7 @@ public final class Observer {
   private final Snapshots snapshots;
   private final Cache<RepoId, Observation> latest =
       Caffeine.newBuilder()
-          .maximumWeight(Runtime.getRuntime().maxMemory() / 4)
+          .maximumWeight(MAX_HEAP_BYTES)
           .weigher((RepoId _, Observation seen) -> heapBytes(seen.snapshot().manifest()))
           .executor(Runnable::run)
           .build();
@@ -176,7 +177,9 @@ public final class Observer {
                 Stream.ofNullable(manifest.refs().table()), Stream.ofNullable(manifest.settings()))
             .mapToLong(DataRef::size)
             .sum();
-    return Math.clamp(
-        2048 + 300 * entries + HEAP_BYTES_PER_STORED_BYTE * named, 0, Integer.MAX_VALUE);
+    // One that outweighed the cache would be loaded anew for every request, which costs more memory
+    // still.
+    long heaviest = Math.min(MAX_HEAP_BYTES / 2, Integer.MAX_VALUE);
+    return (int) Math.min(2048 + 300 * entries + HEAP_BYTES_PER_STORED_BYTE * named, heaviest);
   }
 }

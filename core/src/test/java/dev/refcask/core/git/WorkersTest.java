@@ -13,6 +13,30 @@ import org.junit.jupiter.api.Test;
 
 class WorkersTest {
   @Test
+  void workThatNeedsMuchOfTheHeapRunsOneAtATime() {
+    var running = new AtomicInteger();
+    var most = new AtomicInteger();
+    try (var workers = new Workers(Environment.system());
+        var requests = Executors.newVirtualThreadPerTaskExecutor()) {
+      for (int i = 0; i < 8; i++) {
+        var repo = new RepoId("acme", "large" + i);
+        requests.execute(
+            () ->
+                workers.run(
+                    repo,
+                    Runtime.getRuntime().maxMemory(),
+                    () -> {
+                      most.accumulateAndGet(running.incrementAndGet(), Math::max);
+                      Environment.system().sleep(Duration.ofMillis(10));
+                      return running.decrementAndGet();
+                    }));
+      }
+    }
+
+    assertThat(most).hasValue(1);
+  }
+
+  @Test
   void aHotRepositoryIsRefusedAtOnceAndDoesNotStarveAnother() {
     var release = new CompletableFuture<Boolean>();
     var refused = new AtomicInteger();

@@ -82,7 +82,7 @@ class CompactorTest {
 
     assertThat(host.compactor.repack(REPO, "test").orThrow().snapshot().manifest().packs())
         .extracting(PackEntry::objects)
-        .containsExactly(3L, 3L, 6L);
+        .containsExactly(3L, 3L, 3L, 3L);
     assertThat(coldClone()).hasSize(12);
   }
 

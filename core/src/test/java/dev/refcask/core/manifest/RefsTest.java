@@ -58,6 +58,16 @@ class RefsTest {
   }
 
   @Test
+  void aTableOfManyRegularNamesCanBeReadBack() {
+    var tags = new TreeMap<String, RefValue>();
+    for (int i = 0; i < 20_000; i++) {
+      tags.put("refs/tags/release-%03d.%03d".formatted(i / 100, i % 100), value(i));
+    }
+
+    assertThat(RefTable.decode(new RefTable(tags).encode()).refs()).isEqualTo(tags);
+  }
+
+  @Test
   void aNameCollidesWithItsDirectoriesAndWithWhatIsInsideIt() {
     Refs refs = Refs.of(Map.of("refs/heads/a/b", value(1), "refs/heads/a-b", value(1)));
 

@@ -99,6 +99,26 @@ class UnusualRepositoriesTest {
   }
 
   @Test
+  void aSingleBranchCloneGetsATagThatIsNewerThanTheRepack() {
+    Git git = Git.init(folder.resolve("source"));
+    git.commit("file", "text");
+    git.ok("tag", "--annotate", "--message=Packed", "v1");
+    git.ok("push", "--mirror", remote);
+    LocalRelay.shared().relay().part(Compactor.class).repack(repo.id(), "test").orThrow();
+    git.ok("tag", "--annotate", "--message=Later", "v2");
+    git.ok("push", "--mirror", remote);
+    assertThat(git.cloneInto(folder.resolve("first"), remote, "--single-branch").ok("tag"))
+        .isEqualTo("v1\nv2");
+
+    // With no tag in it, the repacked pack is exactly the branch, and is copied whole.
+    git.ok("push", remote, ":refs/tags/v1", ":refs/tags/v2");
+    LocalRelay.shared().relay().part(Compactor.class).repack(repo.id(), "test").orThrow();
+    git.ok("push", remote, "v2");
+    assertThat(git.cloneInto(folder.resolve("second"), remote, "--single-branch").ok("tag"))
+        .isEqualTo("v2");
+  }
+
+  @Test
   void aSubmodulesCommitNeedNotBeThere() {
     Git git = Git.init(folder.resolve("source"));
     git.ok("update-index", "--add", "--cacheinfo", "160000," + "1".repeat(40) + ",library");

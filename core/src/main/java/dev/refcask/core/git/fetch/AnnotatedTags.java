@@ -2,6 +2,7 @@ package dev.refcask.core.git.fetch;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.refcask.core.git.objects.RememberingReader;
 import dev.refcask.core.manifest.Digest;
 import dev.refcask.core.manifest.RefNames;
 import dev.refcask.core.manifest.RefValue;
@@ -11,7 +12,6 @@ import java.util.List;
 import java.util.stream.Collectors;
 import org.eclipse.jgit.internal.storage.pack.PackWriter;
 import org.eclipse.jgit.lib.ObjectId;
-import org.eclipse.jgit.lib.ObjectReader;
 import org.eclipse.jgit.revwalk.RevObject;
 import org.eclipse.jgit.revwalk.RevTag;
 import org.eclipse.jgit.revwalk.RevWalk;
@@ -33,15 +33,15 @@ record AnnotatedTags(List<RefValue> tags, Digest digest) {
         Digest.of(tags.stream().map(RefValue::id).collect(Collectors.joining()).getBytes(UTF_8)));
   }
 
-  void addTo(PackWriter writer, ObjectReader reader) throws IOException {
+  void addTo(PackWriter writer, RememberingReader reader) throws IOException {
     try (var walk = new RevWalk(reader)) {
       for (RefValue value : tags) {
-        if (writer.willInclude(ObjectId.fromString(value.target()))) {
+        if (reader.isSent(ObjectId.fromString(value.target()), writer)) {
           for (RevObject link = walk.parseAny(ObjectId.fromString(value.id()));
               link instanceof RevTag tag;
               link = tag.getObject()) {
             walk.parseHeaders(tag);
-            if (!writer.willInclude(tag)) {
+            if (!reader.isSent(tag, writer)) {
               writer.addObject(tag);
             }
           }

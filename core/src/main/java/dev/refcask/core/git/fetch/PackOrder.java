@@ -3,6 +3,7 @@ package dev.refcask.core.git.fetch;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.refcask.core.git.objects.ObjectView;
+import dev.refcask.core.git.objects.RememberingReader;
 import dev.refcask.core.git.wire.SideBand;
 import dev.refcask.core.manifest.Digest;
 import java.io.IOException;
@@ -95,7 +96,7 @@ record PackOrder(
 
   /** Selects the objects. The caller closes the writer. */
   PackWriter prepare(ObjectView view) throws IOException {
-    ObjectReader reader = view.newRequestReader();
+    RememberingReader reader = view.newRequestReader();
     var config = new PackConfig();
     // Stored deltas are reused; looking for new ones would cost far more time than it saves bytes.
     config.setDeltaCompress(false);

@@ -1,11 +1,13 @@
 package dev.refcask.core.git.fetch;
 
+import dev.refcask.core.git.MemoryBudget;
 import dev.refcask.core.git.Reply;
 import dev.refcask.core.git.Workers;
 import dev.refcask.core.git.cache.Content;
 import dev.refcask.core.git.cache.ContentCache;
 import dev.refcask.core.git.cache.Spool;
 import dev.refcask.core.git.objects.ObjectView;
+import dev.refcask.core.git.pack.IndexedPack;
 import dev.refcask.core.git.wire.KeepAlive;
 import dev.refcask.core.git.wire.SideBand;
 import dev.refcask.core.publish.Environment;
@@ -23,6 +25,9 @@ final class PackResponses {
   private static final String RESPONSE = "response";
   private static final long MAX_KEPT_BYTES = 256L << 20;
 
+  private static final int BYTES_PER_LISTED_OBJECT = 150;
+
+  private final MemoryBudget transfers = new MemoryBudget(Runtime.getRuntime().maxMemory() / 4);
   private final ContentCache cache;
   private final Workers workers;
   private final Environment environment;
@@ -67,10 +72,40 @@ final class PackResponses {
    * the cache.
    */
   private Reply direct(byte[] preamble, PackOrder order, ObjectView view) {
-    CompletableFuture<PackWriter> prepared =
-        environment.fork(() -> workers.run(view.snapshot().repo(), () -> order.prepare(view)));
-    return new Pending<>(preamble, order.band(), prepared, view, order::write, PackWriter::close)
+    CompletableFuture<Transfer> prepared = environment.fork(() -> prepare(order, view));
+    return new Pending<>(
+            preamble,
+            order.band(),
+            prepared,
+            view,
+            (transfer, out) -> order.write(transfer.writer(), out),
+            Transfer::close)
         .start();
+  }
+
+  /**
+   * A writer lists each object that it does not copy with a whole pack, for as long as the client
+   * takes.
+   */
+  private record Transfer(PackWriter writer, MemoryBudget.Claim memory) {
+    void close() {
+      writer.close();
+      memory.close();
+    }
+  }
+
+  private Transfer prepare(PackOrder order, ObjectView view) {
+    MemoryBudget.Claim memory =
+        transfers.claim(
+            BYTES_PER_LISTED_OBJECT * view.packs().stream().mapToLong(IndexedPack::objects).sum());
+    try {
+      PackWriter writer = workers.run(view.snapshot().repo(), () -> order.prepare(view));
+      memory.shrinkTo(writer.getState().estimateBytesUsed());
+      return new Transfer(writer, memory);
+    } catch (RuntimeException | Error e) {
+      memory.close();
+      throw e;
+    }
   }
 
   private Content spool(PackOrder order, ObjectView view) throws IOException {

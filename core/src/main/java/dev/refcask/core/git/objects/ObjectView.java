@@ -43,7 +43,7 @@ public final class ObjectView implements AutoCloseable {
    * For the short walks of requests, which gain from each other's work. For one thread. The caller
    * closes it.
    */
-  public ObjectReader newRequestReader() {
+  public RememberingReader newRequestReader() {
     return new RememberingReader(database, scope());
   }
 

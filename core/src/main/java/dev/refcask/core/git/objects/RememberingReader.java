@@ -6,14 +6,19 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.util.Collection;
 import java.util.List;
 import java.util.zip.Deflater;
 import java.util.zip.DeflaterOutputStream;
+import org.eclipse.jgit.internal.storage.dfs.DfsCachedPack;
 import org.eclipse.jgit.internal.storage.dfs.DfsObjDatabase;
 import org.eclipse.jgit.internal.storage.dfs.DfsReader;
+import org.eclipse.jgit.internal.storage.pack.CachedPack;
 import org.eclipse.jgit.internal.storage.pack.ObjectToPack;
 import org.eclipse.jgit.internal.storage.pack.PackOutputStream;
+import org.eclipse.jgit.internal.storage.pack.PackWriter;
 import org.eclipse.jgit.lib.AnyObjectId;
+import org.eclipse.jgit.lib.BitmapIndex;
 import org.eclipse.jgit.lib.ObjectId;
 import org.eclipse.jgit.lib.ObjectLoader;
 
@@ -24,7 +29,7 @@ import org.eclipse.jgit.lib.ObjectLoader;
  *
  * <p>Whether an object is there is always asked of this reader's own packs.
  */
-final class RememberingReader extends DfsReader {
+public final class RememberingReader extends DfsReader {
   private static final int MAX_OBJECT_BYTES = 1 << 20;
   private static final int ENTRY_OVERHEAD_BYTES = 200;
 
@@ -41,6 +46,7 @@ final class RememberingReader extends DfsReader {
           .build();
 
   private final String scope;
+  private Collection<CachedPack> sentWhole = List.of();
 
   /** Nothing is shared between readers whose {@code scope} differs. */
   RememberingReader(DfsObjDatabase database, String scope) {
@@ -60,6 +66,26 @@ final class RememberingReader extends DfsReader {
       CACHE.put(key, new Remembered(object.getType(), object.getSize(), object.getCachedBytes()));
     }
     return object;
+  }
+
+  @Override
+  public Collection<CachedPack> getCachedPacksAndUpdate(BitmapIndex.BitmapBuilder needed)
+      throws IOException {
+    sentWhole = super.getCachedPacksAndUpdate(needed);
+    return sentWhole;
+  }
+
+  /**
+   * Whether a writer on this reader sends the object. It does not list those of a pack that it
+   * copies whole.
+   */
+  public boolean isSent(AnyObjectId id, PackWriter writer) throws IOException {
+    for (CachedPack pack : sentWhole) {
+      if (((DfsCachedPack) pack).getPackFile().hasObject(this, id)) {
+        return true;
+      }
+    }
+    return writer.willInclude(id);
   }
 
   @Override

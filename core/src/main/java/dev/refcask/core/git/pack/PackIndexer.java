@@ -60,8 +60,8 @@ public final class PackIndexer {
       throws IOException {
     var findings = new ObjectInspector.Findings();
     var indexer = new PackIndexer(scanned, scratch, limits, findings);
-    if (scanned.isHeavy()) {
-      workers.spread(indexer::resolveWholeObjects);
+    if (scanned.threads() > 1) {
+      workers.spread(scanned.threads(), indexer::resolveWholeObjects);
     } else {
       indexer.resolveWholeObjects();
     }

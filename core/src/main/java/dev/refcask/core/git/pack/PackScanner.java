@@ -48,6 +48,7 @@ public final class PackScanner {
   private int end;
   private int settled;
   private long inflatedBytes;
+  private long largestLoaded;
 
   private PackScanner(
       InputStream in, Spool spool, Limits limits, Inflater inflater, boolean received) {
@@ -92,7 +93,12 @@ public final class PackScanner {
       throw new BadPackException("corrupt pack: there are bytes after its end");
     }
     return new ScannedPack(
-        spool.finish(), entries, deltasByBaseId, ObjectId.fromRaw(checksum), inflatedBytes);
+        spool.finish(),
+        entries,
+        deltasByBaseId,
+        ObjectId.fromRaw(checksum),
+        inflatedBytes,
+        largestLoaded);
   }
 
   private void scanEntry() throws IOException {
@@ -139,6 +145,7 @@ public final class PackScanner {
   }
 
   private void checkLoadable(long size) {
+    largestLoaded = Math.max(largestLoaded, size);
     BadPackException.checkLimit(
         "size of a commit, tree, tag or deltified file", size, limits.maxLoadedBytes());
   }

@@ -7,6 +7,8 @@ import org.eclipse.jgit.lib.ObjectId;
 
 /** A pack after the first pass: stored locally, well framed, and not yet checked or hashed. */
 public final class ScannedPack implements AutoCloseable {
+  private static final int BYTES_PER_OBJECT = 200;
+
   final Content content;
   final List<Entry> entries;
 
@@ -15,13 +17,16 @@ public final class ScannedPack implements AutoCloseable {
 
   final ObjectId checksum;
   private final long inflatedBytes;
+  private final long largestLoaded;
 
   ScannedPack(
       Content content,
       List<Entry> entries,
       Map<ObjectId, Entry> deltasByBaseId,
       ObjectId checksum,
-      long inflatedBytes) {
+      long inflatedBytes,
+      long largestLoaded) {
+    this.largestLoaded = largestLoaded;
     this.content = content;
     this.entries = entries;
     this.deltasByBaseId = deltasByBaseId;
@@ -36,6 +41,24 @@ public final class ScannedPack implements AutoCloseable {
   /** Whether the second pass is long enough to be worth other threads. */
   public boolean isHeavy() {
     return inflatedBytes > 2 << 20 || entries.size() > 2000;
+  }
+
+  /** About the most that the second pass holds at once. */
+  public long heapBytes() {
+    return (long) BYTES_PER_OBJECT * entries.size() + threads() * bytesPerThread();
+  }
+
+  /** One for each processor, as far as a quarter of the heap goes. */
+  int threads() {
+    Runtime runtime = Runtime.getRuntime();
+    return isHeavy()
+        ? Math.clamp(runtime.maxMemory() / 4 / bytesPerThread(), 1, runtime.availableProcessors())
+        : 1;
+  }
+
+  /** A chain's root, a base, a delta and its result. */
+  private long bytesPerThread() {
+    return 4 * Math.max(largestLoaded, 1 << 20);
   }
 
   @Override

@@ -83,7 +83,12 @@ final class Intake {
     }
     // One read is nothing beside indexing a large pack twice.
     refresh();
-    return tools.workers().run(repo, () -> attempt(snapshot -> index(request, scanned, snapshot)));
+    return tools
+        .workers()
+        .run(
+            repo,
+            scanned.heapBytes(),
+            () -> attempt(snapshot -> index(request, scanned, snapshot)));
   }
 
   /** The final result, if a fresh read shows that the push changes nothing. */
