@@ -28,7 +28,8 @@
     <maven.compiler.release>25</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <micronaut.version>4.10.15</micronaut.version>
-    <errorprone.flags>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/generated-.*</errorprone.flags>
+    <!-- InlineFormatString would move whole configuration templates into the methods that fill them. -->
+    <errorprone.flags>-Xplugin:ErrorProne -Xep:InlineFormatString:OFF -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/generated-.*</errorprone.flags>
   </properties>
 
   <dependencyManagement>

@@ -91,8 +91,13 @@ class SignedRequestsTest {
     String path = "/git/" + repo.id();
     String event = sign("GET", URI.create("http://other.example.com" + path), new byte[0]);
     String request =
-        "GET %s/info/refs?service=git-upload-pack HTTP/1.1\r\nHost: other.example.com\r\n"
-            + "Authorization: %s\r\nConnection: close\r\n\r\n";
+        """
+        GET %s/info/refs?service=git-upload-pack HTTP/1.1\r
+        Host: other.example.com\r
+        Authorization: %s\r
+        Connection: close\r
+        \r
+        """;
 
     try (var socket = new Socket(url.getHost(), url.getPort())) {
       socket.getOutputStream().write(request.formatted(path, event).getBytes(UTF_8));

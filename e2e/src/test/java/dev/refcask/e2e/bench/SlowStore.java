@@ -93,7 +93,7 @@ final class SlowStore implements Group {
       row.with(Column.CLIENTS, 1)
           .latency(new Timings(times, Duration.ZERO))
           .usage(relay.usage().since(before), SAMPLES);
-      counts.sort(Comparator.comparing(Count::requests).thenComparing(Count::rounds));
+      counts.sort(Comparator.comparingInt(Count::requests).thenComparingInt(Count::rounds));
       return counts.get(SAMPLES / 2);
     }
   }

@@ -1,10 +1,12 @@
 package dev.refcask.relay.events.webhook;
 
+import static java.util.Objects.requireNonNull;
+
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
-import java.util.List;
+import java.util.EnumMap;
 import java.util.Locale;
-import java.util.stream.Stream;
+import java.util.Map;
 
 /** Counts attempts by their outcome. No label names a receiver. */
 final class DeliveryCounts {
@@ -15,21 +17,20 @@ final class DeliveryCounts {
     NOT_ALLOWED
   }
 
-  private final List<Counter> counters;
+  private final Map<Outcome, Counter> counters = new EnumMap<>(Outcome.class);
 
   DeliveryCounts(MeterRegistry metrics) {
-    counters =
-        Stream.of(Outcome.values())
-            .map(
-                outcome ->
-                    Counter.builder("refcask.webhook.deliveries")
-                        .description("Attempts to deliver a webhook")
-                        .tag("outcome", outcome.name().toLowerCase(Locale.ROOT))
-                        .register(metrics))
-            .toList();
+    for (Outcome outcome : Outcome.values()) {
+      counters.put(
+          outcome,
+          Counter.builder("refcask.webhook.deliveries")
+              .description("Attempts to deliver a webhook")
+              .tag("outcome", outcome.name().toLowerCase(Locale.ROOT))
+              .register(metrics));
+    }
   }
 
   void add(Outcome outcome) {
-    counters.get(outcome.ordinal()).increment();
+    requireNonNull(counters.get(outcome)).increment();
   }
 }
