@@ -12,6 +12,12 @@ public final class SkippingClock implements Environment {
   private final Environment real = Environment.system();
   private final AtomicReference<Duration> skipped = new AtomicReference<>(Duration.ZERO);
 
+  public static SkippingClock offBy(Duration offset) {
+    var clock = new SkippingClock();
+    clock.skip(offset);
+    return clock;
+  }
+
   public void skip(Duration duration) {
     skipped.updateAndGet(duration::plus);
   }

@@ -29,10 +29,10 @@ public final class BackgroundCompaction implements PackRelief, PublishListener, 
   private static final String ACTOR = "compaction";
 
   /** Lets a burst of pushes end before the processor is taken. */
-  private static final Duration REPACK_DELAY = Duration.ofSeconds(15);
+  private static final Duration REPACK_DELAY = Duration.ofSeconds(10);
 
   /** Bounds the share of its time that a busy repository spends on repacking. */
-  private static final int REST_PER_REPACK = 20;
+  private static final int REST_PER_REPACK = 9;
 
   private static final Duration REST_AFTER_FAILURE = Duration.ofSeconds(5);
 

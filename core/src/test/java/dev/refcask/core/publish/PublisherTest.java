@@ -40,7 +40,7 @@ class PublisherTest {
 
   private final MemoryObjectStore bucket = new MemoryObjectStore();
   private final FaultyStore faulty = new FaultyStore(bucket);
-  private final SkippingClock clock = new SkippingClock();
+  private final SteppedEnvironment clock = new SteppedEnvironment();
   private final Repositories ours = new Repositories(faulty, clock, QUICK);
   private final Repositories theirs = new Repositories(bucket);
 
@@ -377,7 +377,7 @@ class PublisherTest {
   }
 
   /** No threads, and a clock that only sleeping moves, so that no test waits or depends on load. */
-  private static final class SkippingClock implements Environment {
+  private static final class SteppedEnvironment implements Environment {
     private final Environment real = Environment.system();
     private final AtomicLong nanos = new AtomicLong();
 

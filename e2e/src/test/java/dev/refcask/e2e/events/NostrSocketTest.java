@@ -20,6 +20,7 @@ import dev.refcask.relay.events.EventsConfig;
 import dev.refcask.relay.nostr.NostrEvent;
 import dev.refcask.relay.nostr.NostrKey;
 import dev.refcask.testing.NostrTools;
+import dev.refcask.testing.SkippingClock;
 import java.net.URI;
 import java.net.http.HttpRequest;
 import java.net.http.WebSocketHandshakeException;
@@ -90,9 +91,10 @@ class NostrSocketTest {
 
   @Test
   void withClocksThatDifferTheNewestStateEqualsThePointerOnEveryRelay() {
-    LocalRelay fast = SITE.relay(config -> config.environment = WrongClock.by(Duration.ofHours(3)));
+    LocalRelay fast =
+        SITE.relay(config -> config.environment = SkippingClock.offBy(Duration.ofHours(3)));
     LocalRelay slow =
-        SITE.relay(config -> config.environment = WrongClock.by(Duration.ofHours(-3)));
+        SITE.relay(config -> config.environment = SkippingClock.offBy(Duration.ofHours(-3)));
     try (var onFast = NostrClient.reader(fast, repo);
         var onSlow = NostrClient.reader(slow, repo)) {
       onFast.subscribe(repo, STATE);

@@ -20,6 +20,7 @@ import dev.refcask.relay.events.webhook.Position;
 import dev.refcask.testing.Git;
 import dev.refcask.testing.Logs;
 import dev.refcask.testing.RawPack;
+import dev.refcask.testing.SkippingClock;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -225,7 +226,7 @@ class WebhooksTest {
         SITE.relay(
             config -> {
               config.events = events;
-              config.environment = WrongClock.by(Duration.ofDays(-1));
+              config.environment = SkippingClock.offBy(Duration.ofDays(-1));
             });
     String old = push(yesterday, repo, MAIN);
     String recent = push(HERE, repo, MAIN);

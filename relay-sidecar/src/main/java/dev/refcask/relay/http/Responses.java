@@ -2,6 +2,7 @@ package dev.refcask.relay.http;
 
 import dev.refcask.core.git.Reply;
 import dev.refcask.core.manifest.Json;
+import dev.refcask.core.text.PlainText;
 import io.micronaut.core.propagation.PropagatedContext;
 import io.micronaut.http.HttpMethod;
 import io.micronaut.http.HttpRequest;
@@ -10,11 +11,9 @@ import io.micronaut.http.HttpStatus;
 import io.micronaut.http.MutableHttpResponse;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.util.regex.Pattern;
 
 /** Builds responses. For controllers that run on {@code TaskExecutors.BLOCKING}. */
 public final class Responses {
-  private static final Pattern NOT_TEXT = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}]");
 
   private Responses() {}
 
@@ -50,7 +49,7 @@ public final class Responses {
   static MutableHttpResponse<String> withText(MutableHttpResponse<?> head, String line) {
     return head.contentType("text/plain; charset=utf-8")
         .header("X-Content-Type-Options", "nosniff")
-        .body(NOT_TEXT.matcher(line).replaceAll("?") + "\n");
+        .body(PlainText.of(line) + "\n");
   }
 
   private static HttpResponse<?> stream(

@@ -3,8 +3,8 @@ package dev.refcask.core.git.wire;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.refcask.core.manifest.RefNames;
+import dev.refcask.core.text.PlainText;
 import java.io.ByteArrayOutputStream;
-import java.util.regex.Pattern;
 
 /** Builds a sequence of packet lines in memory. */
 public final class PacketWriter {
@@ -13,7 +13,6 @@ public final class PacketWriter {
   static final int MAX_PACKET_BYTES = 65520;
 
   private static final int MAX_MESSAGE_CHARS = 1000;
-  private static final Pattern CONTROL = Pattern.compile("[\\p{Cc}\\p{Cf}]");
   private static final byte[] DIGITS = "0123456789abcdef".getBytes(US_ASCII);
 
   private final ByteArrayOutputStream out = new ByteArrayOutputStream(256);
@@ -22,7 +21,7 @@ public final class PacketWriter {
   public static String printable(String text) {
     String shown =
         text.length() > MAX_MESSAGE_CHARS ? text.substring(0, MAX_MESSAGE_CHARS) + "..." : text;
-    return CONTROL.matcher(shown).replaceAll("?");
+    return PlainText.of(shown);
   }
 
   /** Ref names in {@code text} go out as the bytes that they came in as. */

@@ -1,0 +1,5 @@
+/** Showing text that others wrote. */
+@NullMarked
+package dev.refcask.core.text;
+
+import org.jspecify.annotations.NullMarked;
