@@ -1,13 +1,14 @@
 package dev.refcask.cli;
 
-
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** Prints what users wrote, without letting it start a line or steer a terminal. */
 final class Text {
+  private static final Pattern NOT_TEXT = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}]");
 
   private Text() {}
 
