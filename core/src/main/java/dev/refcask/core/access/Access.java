@@ -39,12 +39,24 @@ public final class Access {
     return applicant.barredFrom(repo.owner(), now).orElseGet(applicant::asStranger);
   }
 
+  /** The repository's own ban on the caller, which also outweighs a grant on its owner. */
+  public static Optional<Admission.Refused> ban(Caller caller, RepoId repo, Settings settings) {
+    return ban(Applicant.of(caller), repo, settings);
+  }
+
+  private static Optional<Admission.Refused> ban(Applicant caller, RepoId repo, Settings settings) {
+    return settings.bans().stream().anyMatch(caller.answersFor()::contains)
+        ? Optional.of(new Forbidden(caller.actor() + " is banned from " + repo))
+        : Optional.empty();
+  }
+
   private Admission decide(Permission needed) {
     if (standing.isStranger() && !settings.publicRead()) {
       return holdsExpiredToken() ? expired() : caller.asStranger();
     }
-    if (settings.bans().stream().anyMatch(caller.answersFor()::contains)) {
-      return new Forbidden(caller.actor() + " is banned from " + repo);
+    Optional<Admission.Refused> ban = ban(caller, repo, settings);
+    if (ban.isPresent()) {
+      return ban.get();
     }
     Admission admission =
         switch (needed) {

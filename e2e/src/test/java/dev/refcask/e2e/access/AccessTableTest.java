@@ -27,18 +27,22 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Base64;
+import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.assertj.core.api.SoftAssertions;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /**
  * Every identity against every route. A row gives the statuses in the order of {@link Route}: three
- * for reading, two for pushing, and the default branch's GET and POST.
+ * for reading, two for pushing, and the default branch's GET and POST. Each later route must answer
+ * as the one that it is like.
  */
 class AccessTableTest {
   private static final String READS = "200 200 200 403 403 403 403";
@@ -58,6 +62,12 @@ class AccessTableTest {
   /** The headers that someone sends with a request. */
   private interface Identity {
     List<String> headers(Route route, TestRepo repo, byte[] body);
+  }
+
+  @BeforeEach
+  void uploadSomethingToDownload() {
+    assertThat(Route.LFS_UPLOAD.sendWithToken(site.first, repo, repo.token(ADMIN)).statusCode())
+        .isEqualTo(200);
   }
 
   @AfterEach
@@ -88,6 +98,14 @@ class AccessTableTest {
     row("admin", password(repo.token(ADMIN)), PUSHES);
     row("maintainer", password(repo.token(MAINTAINER)), MANAGES);
     row("expired", bearer(expired), UNKNOWN);
+    stranger(
+        "a browser's remembered password, sent by another site",
+        (route, target, body) ->
+            Stream.concat(
+                    password(repo.token(ADMIN)).headers(route, target, body).stream(),
+                    Stream.of("Origin", "http://127.0.0.1"))
+                .toList(),
+        UNKNOWN);
     stranger("revoked", bearer(revoked), STRANGER);
     stranger("another repository's", bearer(site.store.newRepo().token(ADMIN)), STRANGER);
     stranger("anonymous", (_, _, _) -> List.of(), UNKNOWN);
@@ -179,13 +197,20 @@ class AccessTableTest {
   }
 
   private void row(String who, Identity identity, String statuses) {
+    var given = new EnumMap<Route, String>(Route.class);
+    for (String status : statuses.split(" ", -1)) {
+      given.put(Route.values()[given.size()], status);
+    }
     table
         .assertThat(
             ask(identity, repo).stream()
                 .map(answer -> answer.substring(0, 3))
                 .collect(Collectors.joining(" ")))
         .as(who)
-        .isEqualTo(statuses);
+        .isEqualTo(
+            Arrays.stream(Route.values())
+                .map(route -> given.get(route.like))
+                .collect(Collectors.joining(" ")));
   }
 
   /** Also checks that a repository that does not exist gives the same answers. */
@@ -231,7 +256,7 @@ class AccessTableTest {
     return (route, target, body) ->
         List.of(
             "Authorization",
-            route == Route.GET_BRANCH || route == Route.SET_BRANCH
+            route == Route.GET_BRANCH || route.like == Route.SET_BRANCH
                 ? signed(key, route.method, route.url(site.first, target), body, 0)
                 : signed(key, "GET", remote(target), new byte[0], 0));
   }

@@ -9,7 +9,7 @@ import java.net.URI;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 
-/** The least request that each route of a repository answers with 200. None changes anything. */
+/** The least request that each route of a repository answers with 200. None changes a ref. */
 enum Route {
   LIST_REFS("GET", "/info/refs?service=git-upload-pack"),
   FETCH("POST", "/git-upload-pack"),
@@ -17,12 +17,37 @@ enum Route {
   OFFER_PUSH("GET", "/info/refs?service=git-receive-pack"),
   PUSH("POST", "/git-receive-pack"),
   GET_BRANCH("GET", "/default-branch"),
-  SET_BRANCH("POST", "/default-branch");
+  SET_BRANCH("POST", "/default-branch"),
+  RESTORE("POST", "/restore", SET_BRANCH),
+  LFS_OFFER_UPLOAD("POST", "/info/lfs/objects/batch", PUSH),
+  LFS_UPLOAD("PUT", "/info/lfs/objects/" + Route.NO_BYTES, PUSH),
+  LFS_VERIFY("POST", "/info/lfs/verify", PUSH),
+  LFS_VERIFY_LOCKS("POST", "/info/lfs/locks/verify", PUSH),
+  LFS_OFFER_DOWNLOAD("POST", "/info/lfs/objects/batch", FETCH),
+  LFS_DOWNLOAD("GET", "/info/lfs/objects/" + Route.NO_BYTES, FETCH),
+  LFS_LOCKS("GET", "/info/lfs/locks", FETCH),
+  FRONT_PAGE("GET", "/files", FETCH),
+  COMMITS_PAGE("GET", "/commits", FETCH),
+  BRANCHES_PAGE("GET", "/branches", FETCH),
+  TAGS_PAGE("GET", "/tags", FETCH),
+  PUSHES_PAGE("GET", "/pushes", FETCH);
+
+  /** The id of the empty LFS object. */
+  private static final String NO_BYTES =
+      "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855";
+
+  /** The route whose access rule this one shares; itself if it has one of its own. */
+  final Route like;
 
   final String method;
   final String path;
 
   Route(String method, String path) {
+    this(method, path, null);
+  }
+
+  Route(String method, String path, Route like) {
+    this.like = like == null ? this : like;
     this.method = method;
     this.path = path;
   }
@@ -37,8 +62,23 @@ enum Route {
     return switch (this) {
       case FETCH, PUSH -> "0000".getBytes(UTF_8);
       case SET_BRANCH -> choosing("main", repo);
+      case RESTORE ->
+          json(
+              "{'to':%d,'expected_manifest':'%s'}",
+              Math.max(1, repo.snapshot().sequence()), repo.snapshot().pointer().digest());
+      case LFS_OFFER_UPLOAD, LFS_OFFER_DOWNLOAD ->
+          json(
+              "{'operation':'%s','objects':[{'oid':'%s','size':0}]}",
+              like == PUSH ? "upload" : "download", NO_BYTES);
+      case LFS_VERIFY -> json("{'oid':'%s','size':0}", NO_BYTES);
+      case LFS_VERIFY_LOCKS -> json("{}");
       default -> new byte[0];
     };
+  }
+
+  @SuppressWarnings("AnnotateFormatMethod") // The quotes are replaced first.
+  private static byte[] json(String singleQuoted, Object... values) {
+    return singleQuoted.replace('\'', '"').formatted(values).getBytes(UTF_8);
   }
 
   URI url(TestRelay relay, TestRepo repo) {

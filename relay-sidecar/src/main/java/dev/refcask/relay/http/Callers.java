@@ -2,6 +2,8 @@ package dev.refcask.relay.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.refcask.core.access.AccessRefusedException;
+import dev.refcask.core.access.Admission;
 import dev.refcask.core.access.Caller;
 import dev.refcask.core.publish.Repositories;
 import dev.refcask.relay.RelayConfig;
@@ -49,7 +51,7 @@ public final class Callers {
     var given = Authorization.of(request);
     return underGrants(
         switch (given.scheme()) {
-          case "basic" -> ofSecret(basicSecret(given.value()));
+          case "basic" -> ofBasic(request, given.value());
           case "bearer" -> ofSecret(given.value());
           case "nostr" -> events.forGit(request, given.value());
           default -> new Caller.Anonymous();
@@ -78,6 +80,19 @@ public final class Callers {
     return List.of(
         "Basic realm=\"refcask\", charset=\"UTF-8\"",
         "Nostr realm=\"refcask\", method=\"" + request.getMethod() + "\"");
+  }
+
+  /**
+   * Any site can make a browser push, or open a socket, with the password that it remembers for the
+   * web pages. A browser then names that site's origin, which git and our own pages never do.
+   */
+  private Caller ofBasic(HttpRequest<?> request, String encoded) {
+    if (request.getHeaders().contains(HttpHeaders.ORIGIN)) {
+      throw new AccessRefusedException(
+          new Admission.Unauthenticated(
+              "Basic credentials are not taken with an Origin header; send a Bearer token"));
+    }
+    return ofSecret(basicSecret(encoded));
   }
 
   private Caller ofSecret(String secret) {

@@ -1,5 +1,6 @@
 package dev.refcask.relay.maintenance;
 
+import dev.refcask.core.access.Access;
 import dev.refcask.core.access.AccessRefusedException;
 import dev.refcask.core.access.Admission;
 import dev.refcask.core.access.Caller;
@@ -123,11 +124,20 @@ final class OwnerController {
   HttpResponse<?> delete(
       HttpRequest<?> request, @PathVariable String owner, @PathVariable String name) {
     RepoId repo = Requests.repo(owner, name);
-    String actor = admit(request, new byte[0], owner, OwnerAction.DELETE).actor();
+    Admitted admitted = admit(request, new byte[0], owner, OwnerAction.DELETE);
     if (!repositories.read(repo).exists()) {
       throw new HttpStatusException(HttpStatus.NOT_FOUND, "no such repository: " + repo);
     }
-    Snapshot deleted = lifecycle.delete(repo, Authority.unlessManaged(actor)).orThrow().snapshot();
+    Authority authority =
+        observed -> {
+          Access.ban(admitted.caller(), repo, observed.settings())
+              .ifPresent(
+                  ban -> {
+                    throw new AccessRefusedException(ban);
+                  });
+          return Authority.unlessManaged(admitted.actor()).actorFor(observed);
+        };
+    Snapshot deleted = lifecycle.delete(repo, authority).orThrow().snapshot();
     return Responses.json(HttpStatus.OK, RepositoryView.of(deleted, now(), null));
   }
 

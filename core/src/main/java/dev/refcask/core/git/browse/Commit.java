@@ -4,7 +4,6 @@ import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
 import org.eclipse.jgit.lib.ObjectId;
-import org.eclipse.jgit.lib.PersonIdent;
 import org.eclipse.jgit.revwalk.RevCommit;
 
 /** What is shown of a commit. Each part is cut to a length that a person would read. */
@@ -16,13 +15,12 @@ public record Commit(
 
   static Commit of(RevCommit commit) {
     String[] subjectAndBody = commit.getFullMessage().strip().split("\n", 2);
-    // Old histories have commits with no author that can be read.
-    PersonIdent author = commit.getAuthorIdent();
+
     return new Commit(
         commit.name(),
         cut(subjectAndBody[0], MAX_LINE_CHARS),
         subjectAndBody.length == 1 ? "" : cut(subjectAndBody[1].strip(), MAX_BODY_CHARS),
-        author == null ? "" : cut(author.getName(), MAX_LINE_CHARS),
+        People.author(commit).map(author -> cut(author.getName(), MAX_LINE_CHARS)).orElse(""),
         Instant.ofEpochSecond(Integer.toUnsignedLong(commit.getCommitTime())),
         Arrays.stream(commit.getParents()).limit(MAX_PARENTS).map(ObjectId::name).toList());
   }

@@ -126,6 +126,11 @@ final class Conversation implements AutoCloseable {
       throw new IllegalArgumentException("a REQ takes 1 to " + MAX_FILTERS + " filters");
     }
     List<RepoId> repos = filters.stream().flatMap(Filter::repositories).distinct().toList();
+    if (repos.isEmpty()) {
+      // It can never match, and it has shown no right to anything, so nothing is kept for it.
+      outlet.send("EOSE", id);
+      return;
+    }
     int followed = subscriptions.values().stream().mapToInt(Subscription::repositoryCount).sum();
     if (subscriptions.size() >= MAX_SUBSCRIPTIONS || followed + repos.size() > MAX_REPOSITORIES) {
       close(

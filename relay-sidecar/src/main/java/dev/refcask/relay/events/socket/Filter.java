@@ -26,6 +26,7 @@ record Filter(
     long since,
     long until,
     long limit) {
+  private static final int MAX_VALUES = 128;
   private static final Pattern TAG = Pattern.compile("#[A-Za-z]");
   private static final Set<String> FIELDS =
       Set.of("ids", "authors", "kinds", "since", "until", "limit");
@@ -97,7 +98,9 @@ record Filter(
     if (!filter.hasNonNull(name)) {
       return Optional.empty();
     }
-    require(filter.get(name).isArray(), name + " is a list");
+    require(
+        filter.get(name).isArray() && filter.get(name).size() <= MAX_VALUES,
+        name + " is a list of up to " + MAX_VALUES);
     return Optional.of(filter.get(name).valueStream().map(read).collect(Collectors.toSet()));
   }
 

@@ -11,12 +11,10 @@ import dev.refcask.relay.http.Callers;
 import dev.refcask.relay.identity.NostrCallers;
 import dev.refcask.relay.identity.PublicAddress;
 import dev.refcask.relay.nostr.NostrEvent;
-import io.micronaut.http.HttpHeaders;
 import io.micronaut.http.HttpRequest;
 import java.net.URI;
 import java.time.Instant;
 import java.util.LinkedHashMap;
-import java.util.Locale;
 import java.util.Map;
 import java.util.UUID;
 import java.util.function.Supplier;
@@ -45,16 +43,7 @@ final class Identities {
     return challenge;
   }
 
-  /**
-   * Any page can make a browser open a socket with the password that it remembers, and no
-   * same-origin rule keeps the answers from that page. A browser always names the page's origin.
-   */
   void takeFrom(HttpRequest<?> upgrade) {
-    String authorization = upgrade.getHeaders().getAuthorization().orElse("");
-    if (upgrade.getHeaders().contains(HttpHeaders.ORIGIN)
-        && authorization.toLowerCase(Locale.ROOT).startsWith("basic")) {
-      throw refusal("Basic credentials are not taken with an Origin header; send a Bearer token");
-    }
     upgraded = callers.of(upgrade);
   }
 

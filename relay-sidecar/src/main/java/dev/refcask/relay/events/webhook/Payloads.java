@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.refcask.core.git.browse.People;
 import dev.refcask.core.git.objects.ObjectView;
 import dev.refcask.core.git.objects.PackCache;
 import dev.refcask.core.manifest.Change;
@@ -130,8 +131,8 @@ final class Payloads {
             .put("message", shortened(object.getFullMessage().stripTrailing()))
             .put(
                 "timestamp", Instant.ofEpochSecond(Math.max(0, object.getCommitTime())).toString());
-    json.set("author", person(object.getAuthorIdent()));
-    json.set("committer", person(object.getCommitterIdent()));
+    json.set("author", person(People.author(object).orElse(null)));
+    json.set("committer", person(People.committer(object).orElse(null)));
     commit.paths().added().forEach(json.putArray("added")::add);
     commit.paths().removed().forEach(json.putArray("removed")::add);
     commit.paths().modified().forEach(json.putArray("modified")::add);
