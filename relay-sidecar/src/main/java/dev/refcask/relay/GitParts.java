@@ -6,6 +6,7 @@ import dev.refcask.core.maintenance.BackgroundCompaction;
 import dev.refcask.core.maintenance.Compactor;
 import dev.refcask.core.publish.Repositories;
 import dev.refcask.relay.telemetry.CacheMetrics;
+import dev.refcask.relay.telemetry.MaintenanceMetrics;
 import dev.refcask.relay.telemetry.PushTelemetry;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micronaut.context.annotation.Bean;
@@ -41,7 +42,7 @@ final class GitParts {
   @Singleton
   @Bean(preDestroy = "close")
   BackgroundCompaction backgroundCompaction(Repositories repositories, Compactor compactor) {
-    return new BackgroundCompaction(repositories, compactor);
+    return new BackgroundCompaction(repositories, compactor, new MaintenanceMetrics(metrics));
   }
 
   /** Eager, so that a cache that cannot be opened stops the start, not the first request. */

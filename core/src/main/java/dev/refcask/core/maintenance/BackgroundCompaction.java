@@ -38,12 +38,15 @@ public final class BackgroundCompaction implements PackRelief, PublishListener, 
 
   private final Repositories repositories;
   private final Compactor compactor;
+  private final TaskListener listener;
   private final Lane merges;
   private final Lane repacks;
   private final SingleFlight<RepoId, Outcome<Boolean>> merging;
 
   /** Starts listening to the publisher. */
-  public BackgroundCompaction(Repositories repositories, Compactor compactor) {
+  public BackgroundCompaction(
+      Repositories repositories, Compactor compactor, TaskListener listener) {
+    this.listener = listener;
     this.repositories = repositories;
     this.compactor = compactor;
     merging = new SingleFlight<>(repositories.environment());
@@ -123,30 +126,35 @@ public final class BackgroundCompaction implements PackRelief, PublishListener, 
 
     private void run(RepoId repo) {
       long started = System.nanoTime();
-      try {
-        // Another relay may have done it during the delay.
-        if (delay.isZero() || needsWork(repositories.read(repo))) {
-          work.accept(repo);
-        }
-        later(
-            Duration.ofNanos(System.nanoTime() - started).multipliedBy(restFactor),
-            () -> {
-              busy.remove(repo);
+      boolean succeeded = attempt(repo);
+      Duration took = Duration.ofNanos(System.nanoTime() - started);
+      listener.finished(name, took, succeeded);
+      later(
+          took.multipliedBy(restFactor).plus(succeeded ? Duration.ZERO : REST_AFTER_FAILURE),
+          () -> {
+            busy.remove(repo);
+            if (succeeded) {
               repositories
                   .observer()
                   .latest(repo)
                   .map(Observation::snapshot)
                   .ifPresent(this::consider);
-            });
+            }
+          });
+    }
+
+    private boolean attempt(RepoId repo) {
+      try {
+        // Another relay may have done it during the delay.
+        if (delay.isZero() || needsWork(repositories.read(repo))) {
+          work.accept(repo);
+        }
+        return true;
       } catch (RuntimeException | Error e) {
         if (!threads.isShutdown() && !(e instanceof RepositoryStateException)) {
           LOG.warn("the {} of {} failed; a later push will start it again", name, repo, e);
         }
-        later(
-            Duration.ofNanos(System.nanoTime() - started)
-                .multipliedBy(restFactor)
-                .plus(REST_AFTER_FAILURE),
-            () -> busy.remove(repo));
+        return false;
       }
     }
 

@@ -23,6 +23,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterEach;
@@ -134,10 +135,16 @@ class CompactorTest {
 
   @Test
   void pushesAreMergedInTheBackground() {
-    try (var _ = new BackgroundCompaction(host.repositories, host.compactor)) {
+    var finished = new ConcurrentLinkedQueue<String>();
+    try (var _ =
+        new BackgroundCompaction(
+            host.repositories, host.compactor, (task, _, ok) -> finished.add(task + " " + ok))) {
       advance(host, 40);
 
-      await().atMost(Duration.ofMinutes(1)).until(() -> host.read().manifest().packs().size() < 16);
+      await()
+          .atMost(Duration.ofMinutes(1))
+          .until(
+              () -> host.read().manifest().packs().size() < 16 && finished.contains("merge true"));
     }
     assertThat(coldClone()).hasSize(123);
   }

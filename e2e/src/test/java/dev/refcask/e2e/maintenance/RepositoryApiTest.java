@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.refcask.core.access.Principal;
 import dev.refcask.core.access.Role;
 import dev.refcask.core.access.Token;
 import dev.refcask.core.manifest.Json;
@@ -72,6 +73,15 @@ class RepositoryApiTest {
   static void stopRelay() {
     relay.close();
     store.close();
+  }
+
+  @Test
+  void aRepositorysBanOutweighsAGrantToDeleteIt() {
+    TestRepo repo = store.newRepo(new RepoId("guarded", "a"));
+    repo.editSettings(settings -> settings.bans.add(Principal.token(Token.hash(AGENT))));
+
+    assertThat(send("DELETE", "/git/guarded/a", AGENT, "").status()).isEqualTo(403);
+    assertThat(repo.snapshot().isLive()).isTrue();
   }
 
   @Test

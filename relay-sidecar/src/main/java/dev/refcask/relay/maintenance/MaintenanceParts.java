@@ -9,6 +9,8 @@ import dev.refcask.core.maintenance.sweep.Sweeper;
 import dev.refcask.core.maintenance.transfer.Forker;
 import dev.refcask.core.publish.Repositories;
 import dev.refcask.relay.RelayConfig;
+import dev.refcask.relay.telemetry.MaintenanceMetrics;
+import io.micrometer.core.instrument.MeterRegistry;
 import io.micronaut.context.annotation.Bean;
 import io.micronaut.context.annotation.Context;
 import io.micronaut.context.annotation.Factory;
@@ -35,12 +37,14 @@ final class MaintenanceParts {
       RelayConfig config,
       Repositories repositories,
       Compactor compactor,
-      List<SweepListener> listeners) {
+      List<SweepListener> listeners,
+      MeterRegistry metrics) {
     var collector = new Collector(repositories, compactor::repack);
     Duration interval = config.sweepInterval();
     return new SweepSchedule(
         new Sweeper(repositories, collector, interval, listeners),
         repositories.environment(),
-        interval);
+        interval,
+        new MaintenanceMetrics(metrics));
   }
 }

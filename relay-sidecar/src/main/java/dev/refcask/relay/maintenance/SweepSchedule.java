@@ -1,5 +1,6 @@
 package dev.refcask.relay.maintenance;
 
+import dev.refcask.core.maintenance.TaskListener;
 import dev.refcask.core.maintenance.sweep.Sweeper;
 import dev.refcask.core.publish.Environment;
 import java.time.Duration;
@@ -14,11 +15,14 @@ final class SweepSchedule implements AutoCloseable {
   private final Sweeper sweeper;
   private final Environment environment;
   private final long lookMillis;
+  private final TaskListener listener;
 
   /** A platform thread, since a repack keeps it busy. */
   private final Thread thread = Thread.ofPlatform().name("sweep").daemon().unstarted(this::run);
 
-  SweepSchedule(Sweeper sweeper, Environment environment, Duration interval) {
+  SweepSchedule(
+      Sweeper sweeper, Environment environment, Duration interval, TaskListener listener) {
+    this.listener = listener;
     this.sweeper = sweeper;
     this.environment = environment;
     lookMillis = Math.max(2, interval.toMillis() / LOOKS_PER_INTERVAL);
@@ -33,12 +37,24 @@ final class SweepSchedule implements AutoCloseable {
         // At random, so that relays that started together do not look together.
         environment.sleep(
             Duration.ofMillis(environment.random().nextLong(lookMillis / 2, lookMillis)));
-        sweeper.runIfDue();
+        sweepIfDue();
       } catch (RuntimeException | OutOfMemoryError e) {
         if (!thread.isInterrupted()) {
           LOG.warn("the sweep stopped, and goes on later: {}", e.toString());
         }
       }
+    }
+  }
+
+  private void sweepIfDue() {
+    long started = environment.nanoTime();
+    try {
+      if (sweeper.runIfDue()) {
+        listener.finished("sweep", Duration.ofNanos(environment.nanoTime() - started), true);
+      }
+    } catch (RuntimeException | OutOfMemoryError e) {
+      listener.finished("sweep", Duration.ofNanos(environment.nanoTime() - started), false);
+      throw e;
     }
   }
 
