@@ -107,7 +107,7 @@ inline decideRestore() {
     writes = seen.state == Live && target.incarnation == seen.incarnation &&
              (target.sequence >= seen.floor || seeded(RestoreChecksFloorOnce) && retrying);
     for (r : 0 .. REFS - 1) { draft.refs[r] = target.refs[r] }
-    draft.head = resolvedHead(draft);
+    draft.head = target.head;
     draft.packs = target.packs;
     draft.token = (seeded(RestoresSettings) -> target.token : seen.token)
   }

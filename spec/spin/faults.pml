@@ -8,7 +8,8 @@ mtype:Fault = {
   NoConnectivity,          /* any new id is accepted */
   TrustsStoredObjects,     /* an id counts as connected if a listed pack holds it */
   DropsInheritedPacks,     /* a push lists its own pack alone */
-  LeavesHeadDangling,      /* HEAD stays on a deleted branch */
+  LeavesHeadUnborn,        /* an unborn HEAD does not take the branch that a push creates */
+  RepointsHead,            /* deleting the default branch points HEAD at another one */
   RetrySkipsPolicy,        /* only the first attempt authenticates */
   RetrySkipsOldIds,        /* only the first attempt compares old ids */
   RetrySkipsConnectivity,  /* only the first attempt checks connectivity */

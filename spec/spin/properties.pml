@@ -4,7 +4,7 @@ property(Refines);                    /* every behaviour is one of the database 
 property(Fence);                      /* the current manifest and its packs are stored */
 property(RetainedIsWhole);            /* so is every published manifest from the floor onward */
 property(PublishedClosed);            /* the current packs hold all that the refs reach */
-property(HeadPublished);              /* HEAD names a branch, if there is any */
+property(HeadPublished);              /* a push moves HEAD only if it is unborn, to a new branch */
 property(ReaderComplete);             /* a reader loses only a snapshot below the floor */
 property(NoSilentDrop);               /* a ref is reported moved only after that was published */
 property(PublishIsAuthorizedChange);  /* a push is published only if it may move a ref, and does */
@@ -16,6 +16,7 @@ property(LargeFilesKept);             /* LFS objects last as long as their incar
 /* What must be reachable, lest the properties hold for want of anything happening. */
 situation(RelayedOk);                 /* an ok is given without a swap */
 situation(PartialPush);               /* one command of a push is published and another refused */
+situation(DefaultBranchDeleted);      /* HEAD is left unborn beside another branch */
 situation(SecondAttemptLands);
 situation(AttemptsRunOut);
 situation(CachedObservationLands);    /* a swap lands without a read of the pointer */
@@ -59,9 +60,32 @@ inline checkStore() {
                   has(storedLargeFiles, current.incarnation)))
 }
 
+/* Only the default-branch API, a restore and a purge move HEAD at will. */
+inline checkHead(w, next) {
+  scratch = 0; /* the branches that the batch creates */
+  if
+  :: request[w].kind == Push ->
+     for (n : 0 .. BATCH - 1) {
+       for (r : 0 .. REFS - 1) {
+         scratch = scratch | (creates(push[w * BATCH + n], next.changes[n], r) -> only(r) : 0)
+       }
+     }
+  :: else
+  fi;
+  require(HeadPublished,
+          request[w].kind == SetHead || request[w].kind == Restore || request[w].kind == Purge
+          || next.head == current.head || has(scratch, next.head));
+  /* A later push of a batch may delete or create again, so only a lone push says more. */
+  require(HeadPublished,
+          BATCH > 1 || implies(scratch != 0, next.refs[next.head] != Nothing)
+                       && implies(scratch != 0 && next.head != current.head,
+                                  next.refs[current.head] == Nothing))
+}
+
 /* Writer w is about to replace the current manifest with `next`. */
 inline checkSuccessor(w, next) {
   require(ParentIsPredecessor, next.parent == pointer && next.sequence == current.sequence + 1);
+  checkHead(w, next);
   findRetained();
   require(NamesOnlySafeData, within(next.packs, retainedPacks | keysOf(current.epoch)));
   if
@@ -86,7 +110,6 @@ inline checkPublished() {
                    && db.head == current.head && db.token == current.token
                    && db.state == current.state && db.incarnation == current.incarnation);
   require(PublishedClosed, within(reachable(current), contents(current.packs)));
-  require(HeadPublished, current.refs[current.head] != Nothing || reachable(current) == Nothing);
   require(NoInheritance, within(contents(current.packs), db.received));
   checkStore()
 }

@@ -77,7 +77,9 @@ inline decidePush() {
        /* Its pack is kept only if a ref moves to a commit that was sent. */
        joined = joined | (moves(this, accepted, r) && this.to[r] & this.pack -> this.pack : 0)
      }
-     draft.head = (seeded(LeavesHeadDangling) -> draft.head : resolvedHead(draft));
+     draft.head = (seeded(LeavesHeadUnborn) -> draft.head : headAfter(draft, this, accepted));
+     draft.head = (seeded(RepointsHead) && draft.refs[draft.head] == Nothing
+                   && draft.refs[otherRef(draft.head)] != Nothing -> otherRef(draft.head) : draft.head);
      writes = true
   :: else
   fi
@@ -102,6 +104,8 @@ inline reportBatch() {
     witness(RelayedOk, outcome == Unchanged && draft.changes[n] == this.named && this.named != 0);
     witness(PartialPush, outcome == Published && this.named == 3 && draft.changes[n] == 1)
   }
+  witness(DefaultBranchDeleted, outcome == Published && draft.refs[draft.head] == Nothing
+                                && reachable(draft) != Nothing);
   witness(SecondAttemptLands, outcome == Published && retrying);
   witness(AttemptsRunOut, outcome == Conflict && retrying);
   witness(CachedObservationLands, outcome == Published && reused);

@@ -75,7 +75,7 @@ inline applyPush(it) {
   it.verdict = due;
   for (r : 0 .. REFS - 1) { db.refs[r] = (has(due, r) -> it.to[r] : db.refs[r]) }
   db.received = db.received | it.pack;
-  db.head = resolvedHead(db)
+  db.head = headAfter(db, it, due)
 }
 
 /* A push that changes nothing may take effect at any moment while it waits. */
@@ -117,7 +117,7 @@ inline takeEffect(w) {
      require(Refines, db.state == Live && wasPublished(request[w].argument)
                       && manifest[request[w].argument].incarnation == db.incarnation);
      for (r : 0 .. REFS - 1) { db.refs[r] = manifest[request[w].argument].refs[r] }
-     db.head = resolvedHead(db)
+     db.head = manifest[request[w].argument].head
   :: request[w].kind == Create ->
      transition(db.state == Absent || db.state == Purged, Live);
      db.incarnation++

@@ -62,8 +62,10 @@ inline pickPublished(digest) {
   od
 }
 
-/* HEAD stays on its branch while that exists, and otherwise moves to one that does. */
 #define otherRef(ref) (REFS - 1 - (ref))
-#define resolvedHead(repo) \
-  (repo.refs[repo.head] == Nothing && repo.refs[otherRef(repo.head)] != Nothing \
+
+/* After push `it`, whose commands for `applied` were applied: an unborn HEAD takes a new branch. */
+#define creates(it, applied, ref) (has(applied, ref) && it.from[ref] == Nothing && it.to[ref] != Nothing)
+#define headAfter(repo, it, applied) \
+  (repo.refs[repo.head] == Nothing && creates(it, applied, otherRef(repo.head)) \
     -> otherRef(repo.head) : repo.head)
