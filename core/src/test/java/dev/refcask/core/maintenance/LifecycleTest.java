@@ -10,6 +10,7 @@ import dev.refcask.core.access.Role;
 import dev.refcask.core.access.Settings;
 import dev.refcask.core.access.Token;
 import dev.refcask.core.git.push.RefCommand;
+import dev.refcask.core.git.wire.PacketWriter;
 import dev.refcask.core.maintenance.collection.Collected;
 import dev.refcask.core.maintenance.lifecycle.Creation;
 import dev.refcask.core.maintenance.lifecycle.Lifecycle;
@@ -18,9 +19,12 @@ import dev.refcask.core.manifest.Keys;
 import dev.refcask.core.manifest.RepoId;
 import dev.refcask.core.manifest.State;
 import dev.refcask.testing.FaultyStore;
+import dev.refcask.testing.GitHost;
 import dev.refcask.testing.RawCommit;
 import dev.refcask.testing.RawPack;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.SequenceInputStream;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -118,6 +122,54 @@ class LifecycleTest extends MaintenanceFixture {
   }
 
   @Test
+  void aPushWhoseUploadOutlastsItsRepositoryDoesNotLandInTheNext() {
+    RawCommit large = RawCommit.of("x".repeat(3 << 20));
+    byte[] commands =
+        new PacketWriter()
+            .line("0".repeat(40) + " " + large.id() + " " + TOPIC + "\0report-status")
+            .flush()
+            .toBytes();
+    var slowPack =
+        new ByteArrayInputStream(large.pack().bytes()) {
+          @Override
+          public synchronized int read(byte[] into, int offset, int length) {
+            if (pos == 0) {
+              new Lifecycle(coldHost().repositories).delete(REPO, TEST).orThrow();
+              skipDays(31);
+              collect(coldHost(), null);
+              coldHost().create();
+            }
+            return super.read(into, offset, length);
+          }
+        };
+    var body = new SequenceInputStream(new ByteArrayInputStream(commands), slowPack);
+
+    assertThatThrownBy(() -> host.git.push(REPO, GitHost.ADMIN, body))
+        .isInstanceOf(AccessRefusedException.class);
+
+    assertThat(host.read().manifest().incarnation()).isEqualTo(2);
+    assertThat(host.refs()).isEmpty();
+  }
+
+  @Test
+  void aThinPushWhoseBaseIsPurgedMeanwhileIsToldThatTheRepositoryIsGone() {
+    RawCommit next = RawCommit.of("next", commit);
+    RawPack thin = RawPack.of(next.commit(), next.tree()).withDelta(commit.blob(), next.blob());
+    GitHost cold = hostOver(store);
+    beforeNext(
+        FaultyStore.Operation.OPEN,
+        ".pack",
+        () -> {
+          new Lifecycle(coldHost().repositories).delete(REPO, TEST).orThrow();
+          skipDays(31);
+          collect(coldHost(), null);
+        });
+
+    assertThatThrownBy(() -> cold.push(thin, new RefCommand(MAIN, commit.id(), next.id())))
+        .isInstanceOf(AccessRefusedException.class);
+  }
+
+  @Test
   void aPushThatBeatsADeletionIsThereAfterAnUndeletion() {
     RawCommit early = RawCommit.of("early");
     beforeNextSwap(() -> push(coldHost(), TOPIC, early));
@@ -144,6 +196,26 @@ class LifecycleTest extends MaintenanceFixture {
     assertThatThrownBy(() -> lifecycle.undelete(REPO, TEST)).hasMessageContaining("is deleted");
     lifecycle.undeleteOwner(REPO.owner());
     assertThat(lifecycle.undelete(REPO, TEST).orThrow().snapshot().isLive()).isTrue();
+  }
+
+  @Test
+  void aRepositoryCreatedJustBeforeItsOwnerIsMarkedIsDeletedWithIt() {
+    beforeNext(
+        FaultyStore.Operation.PUT,
+        "/deleted",
+        () -> create(new Lifecycle(coldHost().repositories), OTHER, OptionalInt.empty()));
+
+    assertThat(lifecycle.deleteOwner(REPO.owner(), "test")).containsExactlyInAnyOrder(REPO, OTHER);
+  }
+
+  @Test
+  void aRepositoryUndeletedWhileItsOwnerIsDeletedDoesNotOutliveIt() {
+    lifecycle.delete(REPO, TEST).orThrow();
+    beforeNextSwap(() -> new Lifecycle(coldHost().repositories).deleteOwner(REPO.owner(), "test"));
+
+    assertThatThrownBy(() -> lifecycle.undelete(REPO, TEST)).hasMessageContaining("is deleted");
+
+    assertThat(host.read().manifest().state()).isEqualTo(State.DELETED);
   }
 
   @Test

@@ -42,7 +42,7 @@ final class Intake {
 
   private final Tools tools;
   private final RepoId repo;
-  private final Caller caller;
+  private final Ticket ticket;
   private Observation observed;
   private boolean fresh;
   private final String actor;
@@ -51,13 +51,19 @@ final class Intake {
   Intake(Tools tools, RepoId repo, Caller caller) {
     this.tools = tools;
     this.repo = repo;
-    this.caller = caller;
     Observer observer = tools.repositories().observer();
     Optional<Observation> latest =
-        observer.latest(repo).filter(seen -> tools.repositories().publisher().lease(seen).holds());
+        observer
+            .latest(repo)
+            .filter(seen -> tools.repositories().publisher().lease(seen).holds())
+            .filter(
+                seen ->
+                    seen.snapshot().admit(caller, Permission.PUSH, now())
+                        instanceof Admission.Granted);
     fresh = latest.isEmpty();
     observed = latest.orElseGet(() -> observer.fresh(repo));
-    actor = attempt(this::admit).actor();
+    ticket = new Ticket(caller, observed.snapshot().manifest().incarnation());
+    actor = ticket.admit(observed.snapshot(), now()).actor();
   }
 
   String actor() {
@@ -69,14 +75,14 @@ final class Intake {
     if (!fresh) {
       observed = tools.repositories().observer().fresh(repo);
       fresh = true;
-      admit(observed.snapshot());
+      ticket.admit(observed.snapshot(), now());
     }
   }
 
   /** Throws {@link BadPackException} if the pack is refused. */
   Push check(PushRequest request, @Nullable ScannedPack scanned) {
     if (scanned == null || scanned.isEmpty()) {
-      return new Push(caller, observed.snapshot(), request, null, Map.of(), tools.limits());
+      return new Push(ticket, request, null, Map.of(), tools.limits());
     }
     if (!scanned.isHeavy()) {
       return attempt(snapshot -> index(request, scanned, snapshot));
@@ -127,18 +133,18 @@ final class Intake {
             observed,
             seen -> {
               observed = seen;
+              ticket.admit(seen.snapshot(), now());
               return Workers.unchecked(() -> step.run(seen.snapshot()));
             });
   }
 
-  private Admission.Granted admit(Snapshot snapshot) {
-    return snapshot.require(caller, Permission.PUSH, tools.repositories().environment().now());
+  private Instant now() {
+    return tools.repositories().environment().now();
   }
 
   private PushDecision decide(Push push, Snapshot snapshot) {
     try (var objects = new LazyObjects(tools.cache(), snapshot, push.pack().stream().toList())) {
-      Instant now = tools.repositories().environment().now();
-      return push.decide(snapshot, snapshot.refs(), snapshot.manifest().head(), objects, now)
+      return push.decide(snapshot, snapshot.refs(), snapshot.manifest().head(), objects, now())
           .decision();
     }
   }
@@ -189,7 +195,7 @@ final class Intake {
       }
       Map<ObjectId, Integer> anchors =
           pack.outsideLinks().isEmpty() ? pack.thinBases() : Anchors.of(pack, stored.get());
-      return new Push(caller, snapshot, request, pack, anchors, tools.limits());
+      return new Push(ticket, request, pack, anchors, tools.limits());
     } catch (Throwable e) {
       pack.pack().close();
       throw e;

@@ -1,9 +1,6 @@
 package dev.refcask.core.git.push;
 
-import dev.refcask.core.access.AccessRefusedException;
 import dev.refcask.core.access.Admission;
-import dev.refcask.core.access.Caller;
-import dev.refcask.core.access.Permission;
 import dev.refcask.core.git.Limits;
 import dev.refcask.core.git.Workers;
 import dev.refcask.core.git.pack.IndexedPack;
@@ -23,8 +20,7 @@ import org.jspecify.annotations.Nullable;
  * A push whose pack is received and checked. It can be decided any number of times, one at a time.
  */
 final class Push implements AutoCloseable {
-  private final Caller caller;
-  private final long incarnation;
+  private final Ticket ticket;
   private final PushRequest request;
   private final @Nullable ReceivedPack pack;
   private final Connectivity connectivity;
@@ -33,14 +29,12 @@ final class Push implements AutoCloseable {
   record Decided(String actor, PushDecision decision) {}
 
   Push(
-      Caller caller,
-      Snapshot admittedAt,
+      Ticket ticket,
       PushRequest request,
       @Nullable ReceivedPack pack,
       Map<ObjectId, Integer> anchors,
       Limits limits) {
-    this.caller = caller;
-    incarnation = admittedAt.manifest().incarnation();
+    this.ticket = ticket;
     this.request = request;
     this.pack = pack;
     connectivity = new Connectivity(request, pack, anchors);
@@ -57,11 +51,7 @@ final class Push implements AutoCloseable {
    */
   Decided decide(
       Snapshot observed, Refs refs, String head, Supplier<ObjectReader> readers, Instant now) {
-    Admission.Granted granted = observed.require(caller, Permission.PUSH, now);
-    if (observed.manifest().incarnation() != incarnation) {
-      // The repository that this push was meant for is gone, and another has its name.
-      throw new AccessRefusedException(new Admission.NotFound());
-    }
+    Admission.Granted granted = ticket.admit(observed, now);
     boolean overQuota =
         pack()
             .filter(own -> observed.manifest().packBytes() + own.pack().size() > maxRepositoryBytes)

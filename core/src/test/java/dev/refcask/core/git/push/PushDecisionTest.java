@@ -48,6 +48,14 @@ class PushDecisionTest {
   }
 
   @Test
+  void deletingTheDefaultBranchLeavesHeadUnborn() {
+    PushDecision deletion = decide(REFS, Role.ADMIN, false, new RefCommand(MAIN, ONE, null));
+
+    assertThat(deletion.refs().all()).containsOnlyKeys("refs/heads/a");
+    assertThat(deletion.head()).isEqualTo(MAIN);
+  }
+
+  @Test
   void aStaleCommandIsRefusedAloneUnlessThePushIsAtomic() {
     var stale = new RefCommand(MAIN, TWO, ONE);
 

@@ -1,0 +1,23 @@
+package dev.refcask.core.git.push;
+
+import dev.refcask.core.access.AccessRefusedException;
+import dev.refcask.core.access.Admission;
+import dev.refcask.core.access.Caller;
+import dev.refcask.core.access.Permission;
+import dev.refcask.core.publish.Snapshot;
+import java.time.Instant;
+
+/**
+ * Who pushes, and to which life of the name. It is made before the pack arrives, and shown to every
+ * snapshot that the push is judged against.
+ */
+record Ticket(Caller caller, long incarnation) {
+  Admission.Granted admit(Snapshot snapshot, Instant now) {
+    Admission.Granted granted = snapshot.require(caller, Permission.PUSH, now);
+    if (snapshot.manifest().incarnation() != incarnation) {
+      // The repository that this push was meant for is gone, and another has its name.
+      throw new AccessRefusedException(new Admission.NotFound());
+    }
+    return granted;
+  }
+}
