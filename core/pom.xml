@@ -73,6 +73,11 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>org.junit.platform</groupId>
+      <artifactId>junit-platform-launcher</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
       <version>1.5.1</version>
@@ -82,6 +87,13 @@
 
   <build>
     <plugins>
+      <!-- The simulation schedules the JDK's continuations itself. -->
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <argLine>--add-exports java.base/jdk.internal.vm=ALL-UNNAMED</argLine>
+        </configuration>
+      </plugin>
       <!-- The other modules' tests share the fixtures in dev.refcask.testing. -->
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>

@@ -87,7 +87,8 @@ public final class Workers implements AutoCloseable {
   }
 
   private <T> CompletableFuture<T> start(Work<T> work) {
-    return CompletableFuture.supplyAsync(() -> unchecked(work), threads);
+    return CompletableFuture.supplyAsync(
+        () -> unchecked(work), task -> environment.startOn(threads, task));
   }
 
   public static <T> T unchecked(Work<T> work) {

@@ -1,10 +1,13 @@
 package dev.refcask.core.publish;
 
+import com.github.benmanes.caffeine.cache.Caffeine;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentMap;
+import java.util.concurrent.Executor;
 import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
 
@@ -32,6 +35,16 @@ public interface Environment {
 
   /** Waits until the future completes, in any way, or the time is up. Says whether it completed. */
   boolean awaitDone(CompletableFuture<?> future, Duration limit);
+
+  /** Runs the task on {@code threads}, for work that must not take a virtual thread. */
+  default void startOn(Executor threads, Runnable task) {
+    threads.execute(task);
+  }
+
+  /** A map that forgets a value that nothing else holds. When it does so is a matter of chance. */
+  default <K, V> ConcurrentMap<K, V> newWeakMap() {
+    return Caffeine.newBuilder().weakValues().executor(Runnable::run).<K, V>build().asMap();
+  }
 
   default <T> CompletableFuture<T> fork(Supplier<T> task) {
     var result = new CompletableFuture<T>();

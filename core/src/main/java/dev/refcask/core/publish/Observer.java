@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import com.github.benmanes.caffeine.cache.LoadingCache;
 import dev.refcask.core.manifest.DataRef;
 import dev.refcask.core.manifest.Keys;
 import dev.refcask.core.manifest.Manifest;
@@ -13,6 +12,7 @@ import dev.refcask.core.manifest.RepoId;
 import dev.refcask.core.store.ObjectStore;
 import dev.refcask.core.store.StoreException;
 import java.time.Duration;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
@@ -36,8 +36,7 @@ public final class Observer {
           .weigher((RepoId _, Observation seen) -> heapBytes(seen.snapshot().manifest()))
           .executor(Runnable::run)
           .build();
-  private final LoadingCache<RepoId, Gate> gates =
-      Caffeine.newBuilder().weakValues().executor(Runnable::run).build(_ -> new Gate());
+  private final Map<RepoId, Gate> gates;
 
   /**
    * Requests share only a read that has not started yet, so none gets an answer older than itself.
@@ -51,11 +50,12 @@ public final class Observer {
     this.store = store;
     this.environment = environment;
     this.snapshots = snapshots;
+    gates = environment.newWeakMap();
   }
 
   /** The state at some moment during this call. */
   public Observation fresh(RepoId repo) {
-    Gate gate = gates.get(repo);
+    Gate gate = gates.computeIfAbsent(repo, _ -> new Gate());
     CompletableFuture<Observation> shared;
     CompletableFuture<?> ahead = null;
     synchronized (gate) {

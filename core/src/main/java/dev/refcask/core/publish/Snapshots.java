@@ -1,7 +1,5 @@
 package dev.refcask.core.publish;
 
-import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.refcask.core.access.Settings;
 import dev.refcask.core.manifest.DataRef;
 import dev.refcask.core.manifest.Digest;
@@ -14,6 +12,7 @@ import dev.refcask.core.manifest.Refs;
 import dev.refcask.core.manifest.RepoId;
 import dev.refcask.core.store.ObjectStore;
 import dev.refcask.core.store.StoreException;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -96,11 +95,11 @@ public final class Snapshots {
    * Values by store key, for as long as something else holds them: {@link Observer} has the bound.
    */
   private static final class Shared<T> {
-    final Cache<String, T> held =
-        Caffeine.newBuilder().weakValues().executor(Runnable::run).build();
+    final Map<String, T> held;
     final SingleFlight<String, T> loading;
 
     Shared(Environment environment) {
+      held = environment.newWeakMap();
       loading = new SingleFlight<>(environment);
     }
 
@@ -108,7 +107,7 @@ public final class Snapshots {
       return loading.run(
           key,
           () -> {
-            T value = held.getIfPresent(key);
+            T value = held.get(key);
             if (value == null) {
               value = load.get();
               held.put(key, value);

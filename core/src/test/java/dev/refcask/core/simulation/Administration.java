@@ -1,0 +1,86 @@
+package dev.refcask.core.simulation;
+
+import static dev.refcask.testing.GitHost.REPO;
+
+import dev.refcask.core.access.Role;
+import dev.refcask.core.manifest.State;
+import dev.refcask.core.publish.RepositoryStateException;
+import dev.refcask.testing.GitHost;
+
+/** What those who hold the bucket ask for. */
+final class Administration {
+  static final String ACTOR = "operator";
+
+  private Administration() {}
+
+  /** Its answer is whether the name was free. */
+  record Create() implements Request {
+    @Override
+    public RefDatabase.Step applyTo(RefDatabase database) {
+      return database.state() == State.PURGED
+          ? RefDatabase.vacant(database.incarnation() + 1)
+              .withState(State.LIVE)
+              .withGuest(Role.WRITER)
+              .answer(true)
+          : database.answer(false);
+    }
+
+    @Override
+    public Object sendTo(GitHost host, World world) {
+      return host.repositories
+          .create(REPO, GitHost.MAIN, Client.settings(Role.WRITER), ACTOR)
+          .orThrow()
+          .answer();
+    }
+  }
+
+  /** Null revokes the token. */
+  record SetGuest(Role role) implements Request {
+    @Override
+    public RefDatabase.Step applyTo(RefDatabase database) {
+      return database.isLive()
+          ? database.withGuest(role).answer(Reply.DONE)
+          : database.answer(Reply.REFUSED);
+    }
+
+    @Override
+    public Object sendTo(GitHost host, World world) {
+      host.repositories.editSettings(REPO, ACTOR, _ -> Client.settings(role)).orThrow();
+      return Reply.DONE;
+    }
+  }
+
+  /** Work that no client may notice, however it ends. */
+  interface Housekeeping extends Request {
+    void run(GitHost host, World world);
+
+    @Override
+    default RefDatabase.Step applyTo(RefDatabase database) {
+      return database.answer(Reply.DONE);
+    }
+
+    @Override
+    default Object sendTo(GitHost host, World world) {
+      try {
+        run(host, world);
+      } catch (RepositoryStateException e) {
+        world.scheduler.note(e.getMessage());
+      }
+      return Reply.DONE;
+    }
+  }
+
+  record Merge() implements Housekeeping {
+    @Override
+    public void run(GitHost host, World world) {
+      host.compactor.merge(REPO, ACTOR).orThrow();
+    }
+  }
+
+  record Repack() implements Housekeeping {
+    @Override
+    public void run(GitHost host, World world) {
+      host.compactor.repack(REPO, ACTOR).orThrow();
+    }
+  }
+}

@@ -1,0 +1,190 @@
+package dev.refcask.core.simulation;
+
+import static dev.refcask.testing.GitHost.REPO;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.refcask.core.access.Settings;
+import dev.refcask.core.manifest.Change;
+import dev.refcask.core.manifest.DataRef;
+import dev.refcask.core.manifest.Json;
+import dev.refcask.core.manifest.Keys;
+import dev.refcask.core.manifest.Manifest;
+import dev.refcask.core.manifest.PackEntry;
+import dev.refcask.core.manifest.Pointer;
+import dev.refcask.core.manifest.State;
+import dev.refcask.core.store.ObjectStore;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+
+/**
+ * Looks into the store after every write, behind the back of the processes. A failure carries the
+ * name that the property has in {@code spec/spin/properties.pml}.
+ */
+final class Auditor {
+  /** A manifest that the pointer has named, with the keys that it needs. */
+  private record Published(
+      Pointer pointer, Manifest manifest, RefDatabase state, List<String> keys) {}
+
+  private static final String POINTER = Keys.pointer(REPO);
+
+  private final ObjectStore store;
+  private final History history;
+  private final Set<Situation> reached;
+  private final Scheduler scheduler;
+  private final List<Published> chain = new ArrayList<>();
+  private final Map<DataRef, Set<String>> packContents = new HashMap<>();
+  private final Set<String> receivedInThisLife = new HashSet<>();
+
+  Auditor(ObjectStore store, History history, Set<Situation> reached, Scheduler scheduler) {
+    this.store = store;
+    this.history = history;
+    this.reached = reached;
+    this.scheduler = scheduler;
+    chain.add(new Published(null, Manifest.NONE, RefDatabase.ABSENT, List.of()));
+  }
+
+  int sequence() {
+    return chain.size() - 1;
+  }
+
+  RefDatabase stateAt(int sequence) {
+    return chain.get(sequence).state();
+  }
+
+  RefDatabase current() {
+    return chain.getLast().state();
+  }
+
+  long floor() {
+    return chain.getLast().manifest().floor();
+  }
+
+  void received(Collection<Commit> commits) {
+    receivedInThisLife.addAll(Commit.objectsOf(commits));
+  }
+
+  void afterWrite() {
+    store
+        .get(POINTER)
+        .map(stored -> Pointer.parse(new String(stored.bytes(), UTF_8)))
+        .filter(pointer -> !pointer.equals(chain.getLast().pointer()))
+        .ifPresent(this::afterSwap);
+  }
+
+  void afterDeletion() {
+    reached.add(Situation.DELETION_OF_KEYS);
+    require(
+        "LargeFilesKept",
+        current().state() == State.PURGED || store.head(largeFile(current())).isPresent(),
+        "an LFS object of this incarnation is gone");
+    requireStored("Fence", chain.getLast());
+    chain
+        .subList((int) floor(), chain.size())
+        .forEach(retained -> requireStored("RetainedIsWhole", retained));
+  }
+
+  private void afterSwap(Pointer pointer) {
+    Published before = chain.getLast();
+    Manifest parent = before.manifest();
+    Published next = load(pointer);
+    Manifest manifest = next.manifest();
+    scheduler.note("published " + manifest.sequence() + ": " + next.state());
+    require(
+        "ParentIsPredecessor",
+        Objects.equals(manifest.parentPointer().orElse(null), before.pointer()),
+        "the swap replaced a manifest that is not its parent");
+    require(
+        "RetainedIsWhole",
+        manifest.floor() >= parent.floor() && manifest.epoch() >= parent.epoch(),
+        "the floor or the epoch went back");
+    requireStored("Fence", next);
+    manifest.data().forEach(data -> requireSafe(data, parent));
+    if (manifest.incarnation() != parent.incarnation()) {
+      receivedInThisLife.clear();
+      store.put(largeFile(next.state()), new byte[0]);
+    }
+    var objects = new HashSet<String>();
+    manifest.packs().forEach(entry -> objects.addAll(contents(entry)));
+    require(
+        "PublishedClosed",
+        objects.containsAll(Commit.objectsOf(next.state().reachable())),
+        "the packs lack an object that the refs reach");
+    require(
+        "NoInheritance",
+        receivedInThisLife.containsAll(objects),
+        "a pack holds an object that was not sent to this incarnation");
+    manifest.changes().stream()
+        .filter(change -> change.kind() == Change.Kind.PUSH)
+        .forEach(
+            push -> require("PublishIsAuthorizedChange", !push.edits().isEmpty(), "an idle push"));
+    chain.add(next);
+    history.saw(next.state());
+    Situation.noteSwap(parent, manifest, reached);
+  }
+
+  private Published load(Pointer pointer) {
+    String key = Keys.manifest(REPO, pointer);
+    Manifest manifest = Manifest.decode(read(key));
+    Settings settings =
+        manifest.settings() == null
+            ? Settings.DEFAULT
+            : Json.decode(read(Keys.data(REPO, manifest.settings())), Settings.class);
+    var refs = new TreeMap<String, Commit>();
+    manifest.refs().inline().forEach((name, value) -> refs.put(name, Commit.withId(value.id())));
+    var keys = new ArrayList<>(List.of(key));
+    manifest.data().forEach(data -> keys.add(Keys.data(REPO, data)));
+    var state =
+        new RefDatabase(
+            manifest.state(),
+            manifest.incarnation(),
+            refs,
+            manifest.head(),
+            Client.guestIn(settings));
+    return new Published(pointer, manifest, state, keys);
+  }
+
+  private static String largeFile(RefDatabase life) {
+    return Keys.root(REPO) + "lfs/" + life.incarnation() + "/" + "0".repeat(64);
+  }
+
+  private void requireSafe(DataRef data, Manifest parent) {
+    require(
+        "NamesOnlySafeData",
+        data.epoch() == parent.epoch()
+            || chain.subList((int) parent.floor(), chain.size()).reversed().stream()
+                .anyMatch(retained -> retained.manifest().data().anyMatch(data::equals)),
+        "data is neither retained nor of the parent's epoch");
+  }
+
+  private void requireStored(String property, Published published) {
+    for (String key : published.keys()) {
+      require(property, store.head(key).isPresent(), key + " is not stored");
+    }
+  }
+
+  private Set<String> contents(PackEntry entry) {
+    return packContents.computeIfAbsent(
+        entry.pack(), pack -> PackContents.of(ByteBuffer.wrap(read(Keys.data(REPO, pack)))));
+  }
+
+  private byte[] read(String key) {
+    return store
+        .get(key)
+        .orElseThrow(() -> new AssertionError("Fence: " + key + " is not stored"))
+        .bytes();
+  }
+
+  private static void require(String property, boolean holds, String otherwise) {
+    if (!holds) {
+      throw new AssertionError(property + ": " + otherwise);
+    }
+  }
+}

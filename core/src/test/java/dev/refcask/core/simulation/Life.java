@@ -1,0 +1,119 @@
+package dev.refcask.core.simulation;
+
+import static dev.refcask.core.simulation.Administration.ACTOR;
+import static dev.refcask.testing.GitHost.REPO;
+
+import dev.refcask.core.maintenance.Authority;
+import dev.refcask.core.maintenance.collection.Collected;
+import dev.refcask.core.maintenance.collection.Collector;
+import dev.refcask.core.maintenance.history.Moment;
+import dev.refcask.core.maintenance.history.Restorer;
+import dev.refcask.core.maintenance.lifecycle.Lifecycle;
+import dev.refcask.core.manifest.State;
+import dev.refcask.core.publish.RepositoryStateException;
+import dev.refcask.testing.GitHost;
+import java.time.Duration;
+import java.util.TreeMap;
+
+/** Collection, restore and deletion. */
+final class Life {
+  private Life() {}
+
+  /** All that a client may notice of a collection is that it purges a deleted repository. */
+  record Collect(Duration retention) implements Request {
+    @Override
+    public RefDatabase.Step applyTo(RefDatabase database) {
+      return database.state() == State.DELETED
+          ? RefDatabase.vacant(database.incarnation()).answer(Reply.DONE)
+          : database.answer(Reply.REFUSED);
+    }
+
+    @Override
+    public Object sendTo(GitHost host, World world) {
+      try {
+        Collected collected =
+            new Collector(host.repositories, host.compactor::repack)
+                .collect(new Collector.Request(REPO, retention, false, ACTOR));
+        world.scheduler.note(collected.toString());
+        return collected instanceof Collected.Purged ? Reply.DONE : failure();
+      } catch (RepositoryStateException _) {
+        return failure();
+      }
+    }
+
+    /** Its sweep may fail, or start again, after its purge was published. */
+    @Override
+    public Reply failure() {
+      return Reply.UNKNOWN;
+    }
+  }
+
+  /** Of all refs if {@code ref} is null. */
+  record Restore(int sequence, RefDatabase past, String ref) implements Request {
+    @Override
+    public RefDatabase.Step applyTo(RefDatabase database) {
+      if (!database.isLive() || database.incarnation() != past.incarnation()) {
+        return database.answer(Reply.REFUSED);
+      }
+      if (ref == null) {
+        return database.with(past.refs(), past.head()).answer(Reply.DONE);
+      }
+      var refs = new TreeMap<>(database.refs());
+      Commit value = past.refs().get(ref);
+      if (value == null ? refs.remove(ref) == null : RefDatabase.collides(ref, refs)) {
+        return database.answer(Reply.REFUSED);
+      }
+      refs.compute(ref, (_, _) -> value);
+      return database.with(refs, database.head()).answer(Reply.DONE);
+    }
+
+    @Override
+    public Object sendTo(GitHost host, World world) {
+      var request = new Restorer.Request(REPO, new Moment.AtSequence(sequence), ref, null);
+      try {
+        new Restorer(host.repositories).restore(request, Authority.of(ACTOR)).orThrow();
+        return Reply.DONE;
+      } catch (RepositoryStateException e) {
+        // The database has no floor, so it is the auditor who can excuse this.
+        if (sequence < world.auditor.floor()) {
+          world.reached.add(Situation.RESTORE_TOO_LATE);
+          return Reply.NOT_APPLIED;
+        }
+        throw e;
+      }
+    }
+  }
+
+  record Delete() implements Request {
+    @Override
+    public RefDatabase.Step applyTo(RefDatabase database) {
+      return enter(State.DELETED, database);
+    }
+
+    @Override
+    public Object sendTo(GitHost host, World world) {
+      return new Lifecycle(host.repositories).delete(REPO, Authority.of(ACTOR)).orThrow().answer();
+    }
+  }
+
+  record Undelete() implements Request {
+    @Override
+    public RefDatabase.Step applyTo(RefDatabase database) {
+      return enter(State.LIVE, database);
+    }
+
+    @Override
+    public Object sendTo(GitHost host, World world) {
+      return new Lifecycle(host.repositories)
+          .undelete(REPO, Authority.of(ACTOR))
+          .orThrow()
+          .answer();
+    }
+  }
+
+  private static RefDatabase.Step enter(State state, RefDatabase database) {
+    return database.state() == State.PURGED
+        ? database.answer(Request.Reply.REFUSED)
+        : database.withState(state).answer(database.state() != state);
+  }
+}

@@ -1,0 +1,86 @@
+package dev.refcask.core.simulation;
+
+import static dev.refcask.testing.GitHost.REPO;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.refcask.core.git.ProtocolVersion;
+import dev.refcask.core.git.wire.PacketReader;
+import dev.refcask.core.git.wire.PacketWriter;
+import dev.refcask.testing.GitHost;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+
+/** The two halves of a clone. */
+final class Reads {
+  private Reads() {}
+
+  private record Listing(Map<String, Commit> refs, String head) {}
+
+  record ListRefs(Client client) implements Request {
+    @Override
+    public RefDatabase.Step applyTo(RefDatabase database) {
+      return database.answer(
+          database.roleOf(client) == null
+              ? Reply.REFUSED
+              : new Listing(database.refs(), database.head()));
+    }
+
+    @Override
+    public Object sendTo(GitHost host, World world) throws IOException {
+      var request = new PacketWriter().line("command=ls-refs").delimiter();
+      request.line("symrefs").line("unborn").flush();
+      var refs = new TreeMap<String, Commit>();
+      var head = new StringBuilder();
+      var reply = new ByteArrayInputStream(ask(host, client, ProtocolVersion.V2, request));
+      new PacketReader(reply, Integer.MAX_VALUE)
+          .linesUntilFlush(
+              line -> {
+                String[] words = line.split(" ", -1);
+                if (words[1].equals("HEAD")) {
+                  head.append(words[2].substring("symref-target:".length()));
+                } else {
+                  refs.put(words[1], Commit.withId(words[0]));
+                }
+              });
+      return new Listing(refs, head.toString());
+    }
+  }
+
+  /** Its answer is whether the commit was served. */
+  record Fetch(Client client, Commit want) implements Request {
+    @Override
+    public RefDatabase.Step applyTo(RefDatabase database) {
+      return database.answer(
+          database.roleOf(client) == null ? Reply.REFUSED : database.reachable().contains(want));
+    }
+
+    @Override
+    public Object sendTo(GitHost host, World world) throws IOException {
+      var request = new PacketWriter().line("want " + want.id() + " ofs-delta").flush();
+      byte[] reply = ask(host, client, ProtocolVersion.V0, request.line("done"));
+      String text = new String(reply, ISO_8859_1);
+      if (text.startsWith("ERR upload-pack: not our ref", 4)) {
+        world.reached.add(Situation.FETCH_REFUSED);
+        return false;
+      }
+      Set<String> got =
+          PackContents.of(ByteBuffer.wrap(reply).position(text.indexOf("PACK")).slice());
+      if (!got.equals(Set.copyOf(Commit.objectsOf(Commit.closure(List.of(want)))))) {
+        throw new AssertionError("ReaderComplete: the pack is not the history of " + want);
+      }
+      return true;
+    }
+  }
+
+  private static byte[] ask(
+      GitHost host, Client client, ProtocolVersion version, PacketWriter request)
+      throws IOException {
+    return GitHost.bytes(
+        host.git.fetch(REPO, client.caller, version, new ByteArrayInputStream(request.toBytes())));
+  }
+}

@@ -1,0 +1,28 @@
+package dev.refcask.core.simulation;
+
+import dev.refcask.testing.GitHost;
+import java.io.IOException;
+
+/** Something that a client or an operator asks for, twice over: of the code, and of the model. */
+interface Request {
+  /** Answers that say the same about any request. */
+  enum Reply {
+    DONE,
+    /** The caller was not admitted, or the repository's state does not allow it. */
+    REFUSED,
+    /** It failed, and must never take effect. */
+    NOT_APPLIED,
+    /** It may take effect at any later time, or never. So may a request without an answer. */
+    UNKNOWN
+  }
+
+  /** The real code's answer, in a form that equals the model's if the two agree. */
+  Object sendTo(GitHost host, World world) throws IOException;
+
+  RefDatabase.Step applyTo(RefDatabase database);
+
+  /** What an error promises, unless it says that the outcome is unknown. */
+  default Reply failure() {
+    return Reply.NOT_APPLIED;
+  }
+}

@@ -1,0 +1,144 @@
+package dev.refcask.core.simulation;
+
+import static dev.refcask.core.simulation.Chance.oneOf;
+import static dev.refcask.core.simulation.Weather.MILLI;
+
+import dev.refcask.core.access.AccessRefusedException;
+import dev.refcask.core.git.GitRequestException;
+import dev.refcask.core.git.Limits;
+import dev.refcask.core.git.Workers;
+import dev.refcask.core.publish.NotPublishedException;
+import dev.refcask.core.publish.Publisher;
+import dev.refcask.core.publish.Repositories;
+import dev.refcask.core.publish.RepositoryStateException;
+import dev.refcask.core.simulation.Request.Reply;
+import dev.refcask.core.store.StoreException;
+import dev.refcask.testing.GitHost;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.random.RandomGenerator;
+
+/**
+ * One schedule. Requests arrive at a few processes, which share a store over bad connections. The
+ * {@link Auditor} checks the store at every write, and the {@link History} is checked at the end.
+ */
+final class Simulation {
+  record Run(List<String> trace, Set<Situation> reached) {}
+
+  private record Process(String name, SimulatedEnvironment environment, GitHost host) {}
+
+  private final World world;
+  private final RandomGenerator random;
+  private final Scheduler scheduler;
+  private final Path cacheDir;
+  private final Process[] places;
+  private final List<Process> started = new ArrayList<>();
+  private int requests;
+
+  private Simulation(long seed, Path cacheDir) {
+    this.cacheDir = cacheDir;
+    world = new World(seed);
+    random = world.random;
+    scheduler = world.scheduler;
+    places = new Process[oneOf(random, 1, 2, 2, 3, 3, 3)];
+  }
+
+  /** Throws an {@link AssertionError} with the seed and the trace if a property fails. */
+  static Run run(long seed, Path cacheDir) {
+    var simulation = new Simulation(seed, cacheDir);
+    try {
+      simulation.play();
+      return new Run(simulation.scheduler.trace(), simulation.world.reached);
+    } catch (AssertionError | RuntimeException e) {
+      throw new AssertionError(
+          "Seed %d: %s%nReplay it with: make simulate SEED=%d SCHEDULES=1%n%s"
+              .formatted(
+                  seed, e.getMessage(), seed, String.join("\n", simulation.scheduler.trace())),
+          e);
+    } finally {
+      simulation.started.forEach(process -> process.host().close());
+    }
+  }
+
+  private void play() {
+    var workload = new Workload(random, world.auditor);
+    for (Request request : workload.prelude()) {
+      send(request, 0);
+      scheduler.runUntilQuiet();
+    }
+    world.weather = Weather.draw(random);
+    long spacing = oneOf(random, 2, 10, 40) * MILLI;
+    long arrival = 0;
+    for (int left = workload.length(); left > 0; left--) {
+      arrival += Chance.oneIn(random, 8) ? Weather.longDelay(random) : random.nextLong(2 * spacing);
+      scheduler.after(arrival, () -> send(workload.next(), random.nextInt(places.length)));
+    }
+    scheduler.runUntilQuiet();
+    if (!world.history.isLinearizable()) {
+      throw new AssertionError("Refines: no order of these requests explains their answers");
+    }
+  }
+
+  private void send(Request request, int place) {
+    if (places[place] == null || !places[place].environment().isAlive()) {
+      places[place] = startProcess();
+    }
+    Process process = places[place];
+    String name = process.name() + " #" + ++requests;
+    scheduler.note(name + " is asked: " + request);
+    History.Call call = world.history.begin(request::applyTo);
+    process
+        .environment()
+        .start(
+            () -> {
+              Object answer = answer(request, process.host());
+              scheduler.note(name + " answers: " + answer);
+              call.answered(answer);
+            });
+  }
+
+  /** Only a failure that the weather explains may reach a client. */
+  private Object answer(Request request, GitHost host) {
+    try {
+      return Workers.unchecked(() -> request.sendTo(host, world));
+    } catch (AccessRefusedException | RepositoryStateException _) {
+      world.reached.add(Situation.DENIED);
+      return Reply.REFUSED;
+    } catch (NotPublishedException e) {
+      return e.mayHaveLanded() ? Reply.UNKNOWN : request.failure();
+    } catch (GitRequestException e) {
+      return switch (e.kind()) {
+        case OUTCOME_UNKNOWN -> {
+          world.reached.add(Situation.UNKNOWN_OUTCOME);
+          yield Reply.UNKNOWN;
+        }
+        case CONFLICT, OVERLOADED -> request.failure();
+        case MALFORMED, TOO_LARGE -> throw e;
+      };
+    } catch (StoreException e) {
+      if (e.getMessage().contains("the write lease lapsed")) {
+        world.reached.add(Situation.LEASE_LAPSED);
+      } else if (!e.getMessage().contains(Connection.INJECTED)) {
+        throw new AssertionError("ReaderComplete: " + e.getMessage(), e);
+      }
+      return request.failure();
+    }
+  }
+
+  private Process startProcess() {
+    String name = "p" + (started.size() + 1);
+    var environment =
+        new SimulatedEnvironment(
+            scheduler, random, Duration.ofMillis(oneOf(random, 0, -2000, 2000)));
+    var repositories =
+        new Repositories(new Connection(name, environment, world), environment, Weather.TIMING);
+    int attempts = oneOf(random, 1, 2, Publisher.DEFAULT_ATTEMPTS, Publisher.DEFAULT_ATTEMPTS);
+    var host =
+        new GitHost(repositories, cacheDir, oneOf(random, 0, 1 << 20), Limits.DEFAULT, attempts);
+    started.add(new Process(name, environment, host));
+    return started.getLast();
+  }
+}

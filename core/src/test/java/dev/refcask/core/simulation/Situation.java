@@ -1,0 +1,62 @@
+package dev.refcask.core.simulation;
+
+import static java.util.function.Predicate.not;
+
+import dev.refcask.core.manifest.Manifest;
+import dev.refcask.core.manifest.PackEntry;
+import java.util.List;
+import java.util.Set;
+import java.util.function.BiConsumer;
+
+/** What some schedule must reach, lest the checks pass for want of anything happening. */
+enum Situation {
+  CRASH,
+  BATCH,
+  PARTIAL_PUSH,
+  DENIED,
+  CONFLICT,
+  UNKNOWN_OUTCOME,
+  LEASE_LAPSED,
+  FETCH_REFUSED,
+  MERGE,
+  REPACK,
+  CATCH_UP_PACK,
+  PACK_LIST_FULL,
+  HEAD_MOVED,
+  HEAD_UNBORN_BESIDE_A_BRANCH,
+  DELETION_OF_KEYS,
+  RESTORE_REVIVES_A_PACK,
+  RESTORE_TOO_LATE,
+  UNDELETED,
+  PUSH_TO_A_REUSED_NAME;
+
+  /** Adds those that show in two consecutive manifests. */
+  static void noteSwap(Manifest before, Manifest after, Set<Situation> reached) {
+    BiConsumer<Situation, Boolean> note =
+        (situation, occurs) -> {
+          if (occurs) {
+            reached.add(situation);
+          }
+        };
+    Set<String> refs = after.refs().inline().keySet();
+    List<PackEntry> added = after.packs().stream().filter(not(before.packs()::contains)).toList();
+    note.accept(HEAD_MOVED, !after.head().equals(before.head()));
+    note.accept(HEAD_UNBORN_BESIDE_A_BRANCH, !refs.isEmpty() && !refs.contains(after.head()));
+    switch (after.changes().getFirst().kind()) {
+      case PUSH -> {
+        note.accept(BATCH, after.changes().size() > 1);
+        note.accept(PUSH_TO_A_REUSED_NAME, after.incarnation() > 1);
+      }
+      case COMPACTION -> {
+        boolean bitmap = added.stream().anyMatch(entry -> entry.bitmap() != null);
+        note.accept(REPACK, bitmap);
+        note.accept(CATCH_UP_PACK, bitmap && added.size() > 1);
+        note.accept(MERGE, !bitmap && before.packs().size() >= Workload.PACKS_THAT_A_MERGE_NEEDS);
+        note.accept(PACK_LIST_FULL, before.packs().size() == Manifest.MAX_PACKS);
+      }
+      case RESTORE -> note.accept(RESTORE_REVIVES_A_PACK, !added.isEmpty());
+      case UNDELETE -> reached.add(UNDELETED);
+      default -> {}
+    }
+  }
+}
