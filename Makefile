@@ -1,6 +1,6 @@
 MVN := scripts/with-jdk mvn --batch-mode --no-transfer-progress
 
-.PHONY: fuzz soak build run test spec bench bench-build format clean
+.PHONY: fuzz soak build run test spec simulate mutations bench bench-build format clean
 
 # Leaves bin/refcask.
 build:
@@ -43,6 +43,18 @@ fuzz: bench-build
 # Ten minutes of load, with kills.
 soak:
 	$(MVN) -Dquick --projects e2e --also-make test -Dtest=Soak -Dsurefire.failIfNoSpecifiedTests=false
+
+# The simulation at length, from a new seed each time. One schedule: make simulate SEED=7 SCHEDULES=1
+SEED := $(shell date +%s)000000
+SCHEDULES := 1000000
+simulate:
+	$(MVN) -Dquick --projects core test -Dtest='SimulationTest#everySchedule*' \
+	  -Dsimulation.seed=$(SEED) -Dsimulation.schedules=$(SCHEDULES)
+
+# Breaks the code as spec/mutations.txt says, and expects tests to fail. Some: MUTATIONS='.*IsLoss'
+MUTATIONS := .*
+mutations:
+	$(MVN) -Dquick --projects core test -Dtest=MutationRun '-Dmutations=$(MUTATIONS)'
 
 format:
 	$(MVN) --quiet spotless:apply
