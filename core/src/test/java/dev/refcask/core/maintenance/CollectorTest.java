@@ -11,6 +11,9 @@ import dev.refcask.core.maintenance.collection.Leftovers;
 import dev.refcask.core.maintenance.collection.Tally;
 import dev.refcask.core.manifest.Keys;
 import dev.refcask.core.manifest.Pointer;
+import dev.refcask.core.manifest.State;
+import dev.refcask.core.publish.Decision;
+import dev.refcask.core.publish.Draft;
 import dev.refcask.core.publish.MissingDataException;
 import dev.refcask.core.store.StoreException;
 import dev.refcask.testing.FaultyStore;
@@ -67,11 +70,46 @@ class CollectorTest extends MaintenanceFixture {
   }
 
   @Test
-  void withNoRetentionOneRunRemovesASecretAndASecondFindsNothing() throws IOException {
+  void withNoRetentionOneRunRemovesASecret() throws IOException {
     collect(host, Duration.ZERO);
 
     assertThat(storedObjects(REPO)).doesNotContainAnyElementsOf(secret.ids());
-    assertThat(collect(host, Duration.ZERO)).isEqualTo(new Collected.Nothing());
+  }
+
+  @Test
+  void aMergeIsNotTakenForTheRepackThatDiscardedHistoryIsOwed() throws IOException {
+    skipDays(1);
+    for (int n = 0; n < 16; n++) {
+      push(TOPIC + n, RawCommit.of("topic " + n));
+    }
+    host.compactor.merge(REPO, "test");
+    assertThat(host.read().manifest().packs()).hasSize(1);
+
+    skipDays(31);
+    collect();
+
+    assertThat(storedObjects(REPO)).doesNotContainAnyElementsOf(secret.ids());
+  }
+
+  @Test
+  void aSuspendedRepositoryKeepsOwingItsRepack() throws IOException {
+    enter(State.SUSPENDED);
+    skipDays(31);
+    assertThatThrownBy(() -> collect(host, Duration.ZERO)).hasMessageContaining("suspended");
+    assertThat(collect()).isEqualTo(new Collected.Nothing());
+
+    enter(State.LIVE);
+    collect();
+    skipDays(31);
+    collect();
+
+    assertThat(storedObjects(REPO)).doesNotContainAnyElementsOf(secret.ids());
+  }
+
+  private void enter(State state) {
+    host.repositories
+        .publisher()
+        .publish(REPO, seen -> new Decision.Publish<>(new Draft(seen).state(state), true));
   }
 
   @Test

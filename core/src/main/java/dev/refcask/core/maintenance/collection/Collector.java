@@ -59,6 +59,13 @@ public final class Collector {
       }
     }
 
+    /**
+     * Asked for by hand, to be rid of a secret or of damage. It trusts no history, and reads none.
+     */
+    boolean keepsNothing() {
+      return retention != null && retention.isZero();
+    }
+
     Duration retentionOf(Snapshot snapshot) {
       return retention == null ? Retention.of(snapshot) : retention;
     }
@@ -90,13 +97,21 @@ public final class Collector {
   private Collected trim(Request request, Snapshot start) {
     Duration retention = start.exists() ? request.retentionOf(start) : Duration.ZERO;
     var survey =
-        new Survey(history, retention.isZero() ? start.sequence() : start.manifest().floor());
+        new Survey(history, request.keepsNothing() ? start.sequence() : start.manifest().floor());
     survey.extendTo(start);
-    boolean repacks = start.isLive() && wantsRepack(start, survey, retention);
+    boolean repacks = wantsRepack(request, start, survey);
+    if (repacks && request.keepsNothing()) {
+      start.requireLive();
+    }
     Snapshot surveyed = start;
-    if (repacks && !request.dryRun()) {
+    if (repacks && start.isLive() && !request.dryRun()) {
       surveyed = repacker.repack(request.repo(), request.actor()).orThrow().snapshot();
       survey.extendTo(surveyed);
+    }
+
+    if (repacks && !surveyed.isLive()) {
+      // The repack is still owed, and only the history that would go says so.
+      return new Collected.Nothing();
     }
 
     Horizon horizon = Horizon.of(survey.steps(), retention, now());
@@ -117,13 +132,14 @@ public final class Collector {
         .orElseGet(Collected.Nothing::new);
   }
 
-  private boolean wantsRepack(Snapshot start, Survey survey, Duration retention) {
+  private boolean wantsRepack(Request request, Snapshot start, Survey survey) {
     Manifest manifest = start.manifest();
-    if (retention.isZero()) {
-      return RepackNeed.mayHoldAnythingUnreachable(manifest);
+    if (manifest.packs().isEmpty()) {
+      return false;
     }
-    long newFloor = Horizon.of(survey.steps(), retention, now()).floor();
-    return RepackNeed.isScattered(manifest.packs())
+    long newFloor = Horizon.of(survey.steps(), request.retentionOf(start), now()).floor();
+    return request.keepsNothing()
+        || RepackNeed.isScattered(manifest.packs())
         || RepackNeed.holdsExpiredDiscards(survey.steps(), manifest.floor(), newFloor);
   }
 

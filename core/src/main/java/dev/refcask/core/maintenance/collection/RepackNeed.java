@@ -1,8 +1,6 @@
 package dev.refcask.core.maintenance.collection;
 
-import dev.refcask.core.maintenance.Housekeeping;
 import dev.refcask.core.manifest.DataRef;
-import dev.refcask.core.manifest.Manifest;
 import dev.refcask.core.manifest.PackEntry;
 import java.time.Instant;
 import java.util.List;
@@ -29,29 +27,16 @@ final class RepackNeed {
    * still hold what it discarded. That happens at most about once in a retention.
    */
   static boolean holdsExpiredDiscards(List<Step> chain, long oldFloor, long newFloor) {
-    DataRef base = chain.getLast().base();
-    if (base == null) {
-      return false;
-    }
+    DataRef repacked = chain.getLast().repacked();
     // A repack packs the refs as they were when it began, which no manifest records.
     Instant began =
         chain.stream()
-            .filter(step -> base.equals(step.base()))
+            .filter(step -> repacked != null && repacked.equals(step.repacked()))
             .findFirst()
-            .orElseThrow()
-            .time()
-            .minus(Collector.LONGEST_WRITE);
+            .map(step -> step.time().minus(Collector.LONGEST_WRITE))
+            .orElse(Instant.MIN);
     return chain.stream()
         .filter(step -> step.sequence() > oldFloor && step.sequence() <= newFloor)
         .anyMatch(step -> step.discards() && step.time().isAfter(began));
-  }
-
-  /** With no retention nothing unreachable may stay, and a repack costs no second copy. */
-  static boolean mayHoldAnythingUnreachable(Manifest newest) {
-    boolean justCollected =
-        Housekeeping.isAllOf(newest)
-            && newest.floor() == newest.sequence() - 1
-            && newest.packs().size() == 1;
-    return !newest.packs().isEmpty() && !justCollected;
   }
 }

@@ -4,6 +4,7 @@ import dev.refcask.core.maintenance.Housekeeping;
 import dev.refcask.core.manifest.Change;
 import dev.refcask.core.manifest.DataRef;
 import dev.refcask.core.manifest.Manifest;
+import dev.refcask.core.manifest.PackEntry;
 import dev.refcask.core.manifest.Pointer;
 import dev.refcask.core.publish.History;
 import java.time.Instant;
@@ -15,7 +16,8 @@ import org.jspecify.annotations.Nullable;
  * @param refsSince since when the refs are known to have been as this manifest has them
  * @param housekeeping whether it only rearranged storage
  * @param discards whether it may have made objects unreachable
- * @param base its oldest pack, which a full repack replaces
+ * @param repacked the pack of its last full repack. Only those have a bitmap; a merge drops
+ *     nothing.
  */
 record Step(
     Pointer pointer,
@@ -23,7 +25,7 @@ record Step(
     Instant refsSince,
     boolean housekeeping,
     boolean discards,
-    @Nullable DataRef base) {
+    @Nullable DataRef repacked) {
 
   static Step of(History.Link link) {
     Manifest manifest = link.manifest();
@@ -33,7 +35,12 @@ record Step(
         Housekeeping.refsSince(manifest),
         Housekeeping.isAllOf(manifest),
         manifest.changes().stream().anyMatch(Step::discards),
-        manifest.packs().isEmpty() ? null : manifest.packs().getFirst().pack());
+        manifest.packs().stream()
+            .limit(1)
+            .filter(entry -> entry.bitmap() != null)
+            .map(PackEntry::pack)
+            .findAny()
+            .orElse(null));
   }
 
   /** A restore names old packs again, with whatever was unreachable in them. */
