@@ -21,6 +21,11 @@ final class Errors {
     String hint =
         error instanceof UnmatchedArgumentException unmatched
                 && !unmatched.getSuggestions().isEmpty()
+                // Picocli finds "delete" as near to "craete" as "create" is.
+                && unmatched
+                    .getUnmatched()
+                    .getFirst()
+                    .regionMatches(0, unmatched.getSuggestions().getFirst(), 0, 1)
             ? "did you mean " + unmatched.getSuggestions().getFirst() + "?"
             : "see " + command.getCommandSpec().qualifiedName() + " --help";
     print(command, error.getMessage() + " (" + hint + ")");

@@ -126,7 +126,8 @@ class RepoAndTokenCommandsTest {
           repo list --store ./mistyped                    | 1 | there is no store at
           repo list --store https://example.com/bucket    | 2 | s3://BUCKET/PREFIX
           repo list --s3-endpoint http://127.0.0.1:1      | 2 | a bucket is s3://BUCKET
-          repo craete team/x                              | 2 | create
+          repo creat team/x                               | 2 | did you mean create
+          repo craete team/x                              | 2 | --help
           token create team/api                           | 2 | --role
           token create team/api --role owner              | 2 | reader, writer, admin or maintainer
           token create team/none --role admin             | 1 | no such repository
