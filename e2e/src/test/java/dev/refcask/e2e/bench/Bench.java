@@ -18,7 +18,12 @@ public final class Bench {
     CommandLine line = new CommandLine(options).setCaseInsensitiveEnumValuesAllowed(true);
     var rig = new Rig(options);
     List<Group> groups =
-        List.of(new BesidePeers(rig), new SlowStore(rig), new Growth(rig), new Commands(rig));
+        List.of(
+            new BesidePeers(rig),
+            new SlowStore(rig),
+            new Growth(rig),
+            new Commands(rig),
+            new Upkeep(rig));
     try {
       line.parseArgs(arguments);
       requireKnown(line, options.rows, groups);

@@ -32,7 +32,7 @@ final class HttpConnection implements Closeable {
     address = new InetSocketAddress(server.getHost(), server.getPort());
   }
 
-  /** Reads up to the body of the answer, which must be a 200. The head lacks only the length. */
+  /** Reads up to the body of the answer, which must be a 20x. The head lacks only the length. */
   void send(String head, byte[] body) throws IOException {
     if (channel == null || closing) {
       close();
@@ -45,7 +45,7 @@ final class HttpConnection implements Closeable {
     }
     String status = readLine();
     readHeaders();
-    if (!status.startsWith("HTTP/1.1 200")) {
+    if (!status.startsWith("HTTP/1.1 20")) {
       byte[] reason = new byte[available(500)];
       read(reason, 0, reason.length);
       throw new IOException(status + ": " + new String(reason, UTF_8).strip());
@@ -65,6 +65,14 @@ final class HttpConnection implements Closeable {
       int count = take(length - done);
       buffer.position(buffer.position() + count);
       done += count;
+    }
+  }
+
+  void skipRest() throws IOException {
+    for (int count = available(Integer.MAX_VALUE);
+        count > 0;
+        count = available(Integer.MAX_VALUE)) {
+      skip(count);
     }
   }
 

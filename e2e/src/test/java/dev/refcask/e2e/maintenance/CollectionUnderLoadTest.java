@@ -1,0 +1,165 @@
+package dev.refcask.e2e.maintenance;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.refcask.core.git.objects.PackCache;
+import dev.refcask.core.maintenance.Compactor;
+import dev.refcask.core.maintenance.Fsck;
+import dev.refcask.core.maintenance.collection.Collected;
+import dev.refcask.core.maintenance.collection.Collector;
+import dev.refcask.core.publish.NotPublishedException;
+import dev.refcask.core.publish.Repositories;
+import dev.refcask.core.store.ObjectStore;
+import dev.refcask.core.store.StoreException;
+import dev.refcask.core.store.StoreLocation;
+import dev.refcask.e2e.LocalRelay;
+import dev.refcask.e2e.TestRepo;
+import dev.refcask.e2e.TestStore;
+import dev.refcask.testing.Fault;
+import dev.refcask.testing.FaultyStore;
+import dev.refcask.testing.Git;
+import dev.refcask.testing.S3Server;
+import dev.refcask.testing.StoreProxy;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Real git and real S3, while collectors that keep no history at all run and die. */
+class CollectionUnderLoadTest {
+  private static final int LEAST_PUSHES = 25;
+  private static final int LEAST_OF_EACH_ENDING = 5;
+
+  @TempDir Path temp;
+  private final TestRepo repo = TestStore.shared().newRepo();
+  private final Map<String, String> acknowledged = new ConcurrentHashMap<>();
+  private final AtomicInteger killed = new AtomicInteger();
+  private final AtomicInteger finished = new AtomicInteger();
+  private final AtomicInteger clones = new AtomicInteger();
+  private volatile boolean over;
+
+  private interface Loop {
+    void once(int round) throws Exception;
+  }
+
+  @Test
+  void noAcknowledgedRefIsLostAndNoCloneFails() throws Exception {
+    try (var proxy = new StoreProxy(S3Server.shared())) {
+      proxy.always(
+          request -> request.is("PUT") && request.target().contains("/pointer"), Fault.inTurn());
+      StoreLocation location = proxy.inFrontOf(TestStore.shared().location());
+      try (LocalRelay writes = LocalRelay.start(location);
+          LocalRelay reads = LocalRelay.start(location, config -> config.cacheBytes = 1);
+          ObjectStore store = location.open();
+          ExecutorService threads = Executors.newCachedThreadPool()) {
+        var pushes = new AtomicInteger();
+        List<Loop> loops =
+            List.of(
+                pusher("steady", writes.remote(repo), false, pushes),
+                pusher("rewritten", writes.remote(repo), true, new AtomicInteger()),
+                round -> cloneAndCheck(reads.remote(repo), round),
+                collector(store, 1),
+                collector(store, 2));
+        BooleanSupplier enough =
+            () ->
+                pushes.get() >= LEAST_PUSHES
+                    && Stream.of(killed, finished, clones)
+                        .allMatch(n -> n.get() >= LEAST_OF_EACH_ENDING);
+        for (Future<?> loop :
+            loops.stream().map(loop -> threads.submit(() -> repeat(loop, enough))).toList()) {
+          loop.get();
+        }
+      }
+    }
+
+    assertThat(repo.refs()).isEqualTo(acknowledged);
+    try (var cache = new PackCache(repo.repositories(), temp.resolve("fsck"), 1 << 20)) {
+      assertThat(new Fsck(repo.repositories(), cache).check(repo.id()).damage()).isEmpty();
+    }
+  }
+
+  private int repeat(Loop loop, BooleanSupplier enough) throws Exception {
+    try {
+      int round = 0;
+      while (!over && !enough.getAsBoolean()) {
+        loop.once(round++);
+      }
+      return round;
+    } finally {
+      over = true;
+    }
+  }
+
+  /** A rewriter goes back and forth, so it uploads again the very packs that are being deleted. */
+  private Loop pusher(String branch, String remote, boolean rewrites, AtomicInteger pushes) {
+    Git work = Git.init(temp.resolve(branch));
+    List<String> both =
+        List.of(work.commit("file", branch + " a"), work.commit("file", branch + " b"));
+    String ref = "refs/heads/" + branch;
+    work.ok("push", remote, both.getLast() + ":" + ref);
+    acknowledged.put(ref, both.getLast());
+    return round -> {
+      String id = rewrites ? both.get(round % 2) : work.commit("file", "round " + round);
+      work.ok("push", "--force", remote, id + ":" + ref);
+      acknowledged.put(ref, id);
+      pushes.incrementAndGet();
+    };
+  }
+
+  /**
+   * Of the steady branch only: any git server refuses a tip that was rewritten since its listing.
+   */
+  private void cloneAndCheck(String remote, int round) {
+    String before = acknowledged.get("refs/heads/steady");
+    Git clone =
+        Git.in(temp)
+            .cloneInto(
+                temp.resolve("clone-" + round),
+                remote,
+                "--bare",
+                "--single-branch",
+                "--branch=steady");
+    clone.ok("fsck", "--connectivity-only");
+    clone.ok("merge-base", "--is-ancestor", before, "refs/heads/steady");
+    clones.incrementAndGet();
+  }
+
+  /** Each run is a new process. Half of them stop for good at a random store call. */
+  private Loop collector(ObjectStore store, long seed) {
+    var random = new Random(seed);
+    return round -> {
+      var left = new AtomicInteger(round % 2 == 0 ? random.nextInt(30) : Integer.MAX_VALUE);
+      var repositories =
+          new Repositories(
+              new FaultyStore(store)
+                  .before(
+                      call -> {
+                        if (left.getAndDecrement() <= 0) {
+                          throw new StoreException(call.key(), "killed");
+                        }
+                      }));
+      try (var cache = new PackCache(repositories, temp.resolve("gc"), 1 << 20)) {
+        Collected result =
+            new Collector(repositories, new Compactor(repositories, cache)::repack)
+                .collect(new Collector.Request(repo.id(), Duration.ZERO, false, "test"));
+        finished.addAndGet(result instanceof Collected.Swept ? 1 : 0);
+      } catch (StoreException | NotPublishedException e) {
+        if (left.get() >= 0) {
+          throw e;
+        }
+        killed.incrementAndGet();
+      }
+      Thread.sleep(random.nextInt(200));
+    };
+  }
+}
