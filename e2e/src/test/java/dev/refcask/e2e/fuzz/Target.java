@@ -11,6 +11,7 @@ import static org.eclipse.jgit.lib.Constants.OBJ_TREE;
 import dev.refcask.core.access.Principal;
 import dev.refcask.core.access.RefPattern;
 import dev.refcask.core.git.ProtocolVersion;
+import dev.refcask.core.lfs.LfsObject;
 import dev.refcask.core.manifest.Manifest;
 import dev.refcask.core.manifest.Pointer;
 import dev.refcask.core.manifest.RefNames;
@@ -103,6 +104,10 @@ enum Target {
       }),
   MANIFEST(Sample.HOST.read().manifest().encode(), refusing(Manifest::decode)),
   POINTER(Sample.HOST.read().pointer().toString(), Pointer::parse),
+  LFS_POINTER(
+      ("version https://git-lfs.github.com/spec/v1\noid sha256:" + "01".repeat(32) + "\nsize 1\n")
+          .getBytes(UTF_8),
+      LfsObject::namedBy),
   REPOSITORY("acme/api.git", RepoId::parse),
   STORE("s3://bucket/some/prefix", StoreLocation::parse),
   ADDRESS("[::1]:8080", Address::parse),

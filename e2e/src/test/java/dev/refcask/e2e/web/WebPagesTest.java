@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.refcask.core.access.Role;
 import dev.refcask.e2e.LocalRelay;
+import dev.refcask.e2e.Push;
+import dev.refcask.e2e.TestCommit;
 import dev.refcask.e2e.TestRepo;
 import dev.refcask.e2e.TestStore;
 import dev.refcask.e2e.WireClient;
@@ -140,12 +142,12 @@ class WebPagesTest {
 
   @Test
   void thePushHistoryIsPagedAndShowsNoSettings() {
-    git.commit("a", "text");
-    git.ok("push", "origin", "main:refs/heads/branch-1");
-    IntStream.range(0, 50).forEach(i -> repo.editSettings(it -> it.publicRead = i % 2 == 0));
-    git.ok("push", "origin", "main:refs/heads/branch-2");
+    for (int i = 0; i < 51; i++) {
+      relay.client(repo).push(Push.creating("refs/heads/branch-" + i, TestCommit.of("text")));
+    }
+    repo.editSettings(it -> it.publicRead = true);
 
-    assertPaged("/pushes", "<bdi>refs/heads/(branch-\\d)<", 2);
+    assertPaged("/pushes", "<bdi>refs/heads/(branch-\\d+)<", 51);
     assertThat(get("/pushes")).doesNotContain("settings", "public");
     assertThat(status("/pushes?from=2-" + "0".repeat(64), reader.token())).isEqualTo(404);
   }
@@ -194,6 +196,19 @@ class WebPagesTest {
     assertThat(get("/raw?at=tree&path=two%0Alines")).isEqualTo("/etc/hosts");
     assertThat(get("/files?at=blob")).contains("/etc/hosts");
     assertThat(get("/commits?at=blob")).contains("No commits");
+  }
+
+  @Test
+  void aFewTreesThatUnfoldIntoBillionsOfFoldersAreCutShort() {
+    String tree = git.ok("mktree");
+    for (int depth = 0; depth < 40; depth++) {
+      String entries = "040000 tree %1$s\ta\n040000 tree %1$s\tb\n".formatted(tree);
+      tree = git.runWithInput(entries.getBytes(UTF_8), "mktree").text();
+    }
+    String commit = git.ok("commit-tree", "-m", "Folders", tree);
+    git.ok("push", "origin", commit + ":refs/heads/main");
+
+    assertThat(get("/commit/" + commit)).contains("More changes than can be shown");
   }
 
   private void assertPaged(String first, String item, int count) {
