@@ -1,0 +1,192 @@
+package dev.refcask.core.maintenance;
+
+import static dev.refcask.testing.GitHost.MAIN;
+import static dev.refcask.testing.GitHost.REPO;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.refcask.core.access.ManagedBy;
+import dev.refcask.core.access.Member;
+import dev.refcask.core.access.Principal;
+import dev.refcask.core.access.Protection;
+import dev.refcask.core.access.RefPattern;
+import dev.refcask.core.access.Role;
+import dev.refcask.core.access.Settings;
+import dev.refcask.core.access.Token;
+import dev.refcask.core.access.Webhook;
+import dev.refcask.core.git.Limits;
+import dev.refcask.core.git.push.RefCommand;
+import dev.refcask.core.maintenance.collection.Collector;
+import dev.refcask.core.maintenance.history.Moment;
+import dev.refcask.core.maintenance.history.Restorer;
+import dev.refcask.core.maintenance.lifecycle.Creation;
+import dev.refcask.core.maintenance.lifecycle.Lifecycle;
+import dev.refcask.core.maintenance.sweep.Sweeper;
+import dev.refcask.core.maintenance.transfer.Forker;
+import dev.refcask.core.maintenance.transfer.Importer;
+import dev.refcask.core.maintenance.transfer.Progress;
+import dev.refcask.core.manifest.Change;
+import dev.refcask.core.manifest.Digest;
+import dev.refcask.core.manifest.Keys;
+import dev.refcask.core.manifest.Refs;
+import dev.refcask.core.manifest.RepoId;
+import dev.refcask.core.manifest.State;
+import dev.refcask.core.publish.Decision;
+import dev.refcask.core.publish.Draft;
+import dev.refcask.core.publish.Repositories;
+import dev.refcask.core.publish.Timing;
+import dev.refcask.core.store.ObjectStore;
+import dev.refcask.core.store.StoreLocation;
+import dev.refcask.testing.Git;
+import dev.refcask.testing.GitHost;
+import dev.refcask.testing.RawCommit;
+import dev.refcask.testing.RawObject;
+import dev.refcask.testing.RawPack;
+import dev.refcask.testing.SkippingClock;
+import dev.refcask.testing.Tools;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+
+/**
+ * Writes a small store with every kind of object, for {@link StoredSampleTest}. When the format
+ * changes, run it for a new folder, and keep the old ones.
+ */
+final class SampleStore {
+  private static final Authority SAMPLE = Authority.of("sample");
+  private static final RepoId FORK = RepoId.parse("acme/fork");
+
+  private final GitHost host;
+  private final Lifecycle lifecycle;
+
+  private SampleStore(GitHost host) {
+    this.host = host;
+    lifecycle = new Lifecycle(host.repositories);
+  }
+
+  /** The argument is the new folder. */
+  public static void main(String[] arguments) throws IOException {
+    Path folder = Files.createDirectory(Path.of(arguments[0]));
+    Path scratch = Files.createTempDirectory("sample");
+    var clock = new SkippingClock();
+    try (ObjectStore store = StoreLocation.parse(folder.resolve("store").toString()).open();
+        var host =
+            new GitHost(
+                new Repositories(store, clock, Timing.DEFAULT),
+                scratch,
+                1 << 20,
+                Limits.DEFAULT,
+                1)) {
+      var sample = new SampleStore(host.create());
+      sample.writeHistory();
+      sample.writeEachState(scratch, clock);
+      Files.write(folder.resolve("contents.txt"), StoredSampleTest.contents(host.repositories));
+    }
+    Tools.deleteTree(folder.resolve("store/.refcask"));
+    Tools.deleteTree(scratch);
+  }
+
+  private void writeHistory() {
+    RawCommit first = RawCommit.of("first");
+    RawCommit second = RawCommit.of("second", first);
+    MaintenanceFixture.push(host, MAIN, first);
+    MaintenanceFixture.collect(host, Duration.ZERO);
+    long good = MaintenanceFixture.push(host, MAIN, second);
+    host.repositories.editSettings(REPO, "sample", now -> now.edit(SampleStore::setAll)).orThrow();
+    MaintenanceFixture.push(host, MAIN, RawCommit.of("forced"));
+    new Restorer(host.repositories)
+        .restore(new Restorer.Request(REPO, new Moment.AtSequence(good), null, null), SAMPLE)
+        .orThrow();
+    new Forker(host.repositories, lifecycle, host.cache)
+        .fork(REPO, _ -> {}, creation(FORK))
+        .orThrow();
+
+    host.push(
+        RawPack.of(),
+        IntStream.rangeClosed(0, Refs.MAX_INLINE)
+            .mapToObj(n -> new RefCommand("refs/tags/" + n, null, first.id()))
+            .toArray(RefCommand[]::new));
+    RawObject tag = RawObject.tag("größer", second.commit());
+    host.push(
+        RawPack.of(tag),
+        new RefCommand("refs/tags/größer", null, tag.id()),
+        new RefCommand("refs/tags/0", first.id(), null));
+    byte[] large = "an LFS object".getBytes(UTF_8);
+    host.repositories.store().put(Keys.root(REPO) + "lfs/1/" + Digest.of(large), large);
+  }
+
+  private static void setAll(Settings.Editor settings) {
+    Principal alice = Principal.parse("user:sso:alice");
+    settings.tokens.add(
+        Token.of("reader", Role.READER, Instant.EPOCH, "ci")
+            .expiringAt(Instant.parse("2999-01-01T00:00:00Z")));
+    settings.members.add(new Member(alice, Role.ADMIN));
+    settings.members.add(new Member(Principal.parse("group:sso:developers"), Role.WRITER));
+    settings.maintainers.add(alice);
+    settings.agentOwner = alice;
+    settings.bans.add(Principal.parse("nostr:" + "ab".repeat(32)));
+    settings.protections.add(
+        new Protection(RefPattern.parse("refs/heads/release/*"), Role.ADMIN, true, true));
+    settings.publicRead = true;
+    settings.webhooks.add(Webhook.of("https://ci.example.com/hook", "not-a-secret"));
+    settings.htmlUrl = URI.create("https://git.example.com/acme/api");
+    settings.retention = Duration.ofDays(90);
+    settings.expiresAt = Instant.parse("2999-01-01T00:00:00Z");
+    settings.managedBy = new ManagedBy("acme/api", "0-0-0-0");
+  }
+
+  private void writeEachState(Path scratch, SkippingClock clock) throws IOException {
+    Git source = Git.init(scratch.resolve("source"));
+    // Enough objects for a stored index.
+    for (int n = 0; n < 300; n++) {
+      Files.writeString(source.directory().resolve("file-" + n), "" + n);
+    }
+    source.ok("add", ".");
+    source.commit("file", "imported");
+    RepoId imported = RepoId.parse("acme/imported");
+    new Importer(host.repositories, lifecycle, host.cache)
+        .importFrom(source.directory(), creation(imported), Progress.NONE);
+    lifecycle.delete(imported, SAMPLE).orThrow();
+    lifecycle.undelete(imported, SAMPLE).orThrow();
+    host.repositories
+        .editSettings(imported, "sample", now -> now.edit(e -> e.archived = true))
+        .orThrow();
+    publish(FORK, Change.Kind.DEFAULT_BRANCH, draft -> draft.head("refs/heads/trunk"));
+    publish(FORK, Change.Kind.SUSPEND, draft -> draft.state(State.SUSPENDED));
+    publish(FORK, Change.Kind.RESUME, draft -> draft.state(State.LIVE));
+    publish(FORK, Change.Kind.SUSPEND, draft -> draft.state(State.SUSPENDED));
+
+    for (String name : List.of("gone/deleted", "acme/purged", "acme/reused")) {
+      lifecycle.create(creation(RepoId.parse(name)), MAIN).orThrow();
+      lifecycle.delete(RepoId.parse(name), SAMPLE).orThrow();
+    }
+    lifecycle.deleteOwner("gone", "sample");
+    clock.skip(Timing.DEFAULT.lease());
+    Collector collector = MaintenanceFixture.collectorOf(host);
+    for (String name : List.of("acme/purged", "acme/reused")) {
+      collector.collect(new Collector.Request(RepoId.parse(name), Duration.ZERO, false, "sample"));
+    }
+    lifecycle.create(creation(RepoId.parse("acme/reused")), MAIN).orThrow();
+    new Sweeper(host.repositories, collector, Duration.ofHours(1), List.of()).runIfDue();
+  }
+
+  private void publish(RepoId repo, Change.Kind kind, Function<Draft, Draft> change) {
+    host.repositories
+        .publisher()
+        .publish(
+            repo,
+            seen ->
+                new Decision.Publish<>(
+                    change.apply(new Draft(seen)).log(Change.of("sample", kind)), true))
+        .orThrow();
+  }
+
+  private static Creation creation(RepoId repo) {
+    return new Creation(repo, Settings.DEFAULT, "sample");
+  }
+}
