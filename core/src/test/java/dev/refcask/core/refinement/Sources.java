@@ -2,6 +2,8 @@ package dev.refcask.core.refinement;
 
 import dev.refcask.core.git.Workers;
 import dev.refcask.testing.Tools;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -64,8 +66,10 @@ final class Sources {
   }
 
   static List<Path> list(Path root, int depth) {
-    try (Stream<Path> paths = Workers.unchecked(() -> Files.walk(root, depth))) {
+    try (Stream<Path> paths = Files.walk(root, depth)) {
       return paths.toList();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
   }
 
