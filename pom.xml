@@ -21,12 +21,17 @@
     <module>conformance-job</module>
     <module>relay-sidecar</module>
     <module>cli</module>
+    <module>crds</module>
+    <module>operator</module>
     <module>e2e</module>
   </modules>
 
   <properties>
     <maven.compiler.release>25</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <image.skip>true</image.skip>
+    <image.registry>localhost</image.registry>
+    <image.base>eclipse-temurin:25-jre</image.base>
     <micronaut.version>4.10.15</micronaut.version>
     <!-- InlineFormatString would move whole configuration templates into the methods that fill them. -->
     <errorprone.flags>-Xplugin:ErrorProne -Xep:InlineFormatString:OFF -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/generated-.*</errorprone.flags>
@@ -230,6 +235,38 @@
                 </configuration>
               </execution>
             </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <!-- An image for each module that sets image.skip, image.name and image.main. -->
+    <profile>
+      <id>images</id>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>com.google.cloud.tools</groupId>
+            <artifactId>jib-maven-plugin</artifactId>
+            <version>3.5.2</version>
+            <configuration>
+              <skip>${image.skip}</skip>
+              <from>
+                <image>${image.base}</image>
+              </from>
+              <to>
+                <image>${image.registry}/${image.name}:${project.version}</image>
+              </to>
+              <container>
+                <mainClass>${image.main}</mainClass>
+                <user>65532:65532</user>
+                <jvmFlags>
+                  <flag>-XX:MaxRAMPercentage=55</flag>
+                  <flag>-XX:+ExitOnOutOfMemoryError</flag>
+                  <flag>--enable-native-access=ALL-UNNAMED</flag>
+                  <flag>--sun-misc-unsafe-memory-access=allow</flag>
+                </jvmFlags>
+              </container>
+            </configuration>
           </plugin>
         </plugins>
       </build>

@@ -12,6 +12,12 @@
   <artifactId>cli</artifactId>
   <description>The refcask command: argument parsing and printing</description>
 
+  <properties>
+    <image.skip>false</image.skip>
+    <image.name>refcask</image.name>
+    <image.main>dev.refcask.cli.Main</image.main>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.refcask</groupId>

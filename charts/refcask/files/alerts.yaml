@@ -1,0 +1,56 @@
+groups:
+  - name: refcask
+    rules:
+      - alert: RefcaskRelaysDown
+        expr: max by (namespace, service) (up{job="refcask-relay"}) == 0
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: No pod of {{ $labels.service }} answers, so git is down.
+      - alert: RefcaskPushOutcomeUnknown
+        expr: sum by (namespace, service) (increase(refcask_pushes_total{outcome="unknown"}[10m])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: The store of {{ $labels.service }} did not say whether a push landed. The client was told so.
+      - alert: RefcaskRequestsFailing
+        expr: |
+          sum by (namespace, service) (rate(refcask_http_requests_seconds_count{status=~"5.."}[5m]))
+            / sum by (namespace, service) (rate(refcask_http_requests_seconds_count[5m])) > 0.05
+        for: 10m
+        labels: {severity: critical}
+        annotations:
+          summary: More than 5% of the requests to {{ $labels.service }} fail.
+      - alert: RefcaskStoreFailing
+        expr: |
+          sum by (namespace, service) (rate(refcask_store_requests_seconds_count{outcome=~"error|unknown"}[5m]))
+            / sum by (namespace, service) (rate(refcask_store_requests_seconds_count[5m])) > 0.05
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: More than 5% of the requests from {{ $labels.service }} to its store fail.
+      - alert: RefcaskStoreSlow
+        expr: |
+          histogram_quantile(0.9, sum by (namespace, service, le) (rate(refcask_store_requests_seconds_bucket{operation="replace"}[5m]))) > 1
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: A tenth of the pointer swaps of {{ $labels.service }} take over a second.
+      - alert: RefcaskPushesConflicting
+        expr: sum by (namespace, service) (rate(refcask_pushes_total{outcome="conflict"}[10m])) > 0
+        for: 20m
+        labels: {severity: warning}
+        annotations:
+          summary: Pushes to {{ $labels.service }} keep running out of attempts.
+      - alert: RefcaskCompactionBehind
+        expr: |
+          histogram_quantile(0.9, sum by (namespace, service, le) (rate(refcask_manifest_packs_bucket[15m]))) > 96
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: Repositories of {{ $labels.service }} are near the limit of 128 packs, where pushes wait for compaction.
+      - alert: RefcaskOperatorDown
+        expr: absent(up{job="refcask-operator"} == 1)
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: Git works, but no resource is reconciled, no token revoked and no sidecar injected.

@@ -1,0 +1,29 @@
+package dev.refcask.crds;
+
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import io.fabric8.generator.annotation.Default;
+import io.fabric8.generator.annotation.Required;
+import io.fabric8.kubernetes.api.model.LabelSelector;
+import org.jspecify.annotations.Nullable;
+
+/** What a {@link GitBackend} asks for. */
+public record BackendSpec(
+    @Required @JsonPropertyDescription("The bucket that holds the repositories.") S3Spec s3,
+    @JsonPropertyDescription(
+            "The other namespaces whose repositories and sidecars may use this backend. By default, none.")
+        @Nullable AllowedNamespaces allowedNamespaces,
+    @Default("false")
+        @JsonPropertyDescription(
+            "Lets a namespace take over the repositories of an earlier namespace of the same name, as after the loss of a cluster.")
+        Boolean allowAdoption,
+    @Default("{}") @JsonPropertyDescription("Identities, and access that spans repositories.")
+        AccessSpec access,
+    @Default("{}") @JsonPropertyDescription("Webhooks and Nostr events.") EventsSpec events,
+    @Default("{}") @JsonPropertyDescription("The pods that serve git.") RelaySpec relay) {
+
+  public record AllowedNamespaces(
+      @Required
+          @JsonPropertyDescription(
+              "Selects namespaces by their labels. An empty selector selects all.")
+          LabelSelector selector) {}
+}

@@ -1,0 +1,12 @@
+package dev.refcask.crds;
+
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import io.fabric8.generator.annotation.Pattern;
+import io.fabric8.generator.annotation.Required;
+
+/** A Secret in the resource's own namespace. */
+public record SecretName(
+    @Required
+        @Pattern(Formats.SUBDOMAIN)
+        @JsonPropertyDescription("The name of a Secret in this namespace.")
+        String name) {}

@@ -1,0 +1,76 @@
+package dev.refcask.operator.common;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.refcask.crds.BackendSpec;
+import dev.refcask.crds.GitBackend;
+import dev.refcask.crds.Reason;
+import io.fabric8.kubernetes.api.model.LabelSelector;
+import io.fabric8.kubernetes.api.model.LabelSelectorRequirement;
+import io.fabric8.kubernetes.api.model.Namespace;
+import io.javaoperatorsdk.operator.processing.event.ResourceID;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** Which namespaces may use a backend. */
+public final class Tenancy {
+  private Tenancy() {}
+
+  public static boolean allows(GitBackend backend, Namespace namespace) {
+    BackendSpec.AllowedNamespaces allowed = backend.getSpec().allowedNamespaces();
+    return backend.getMetadata().getNamespace().equals(namespace.getMetadata().getName())
+        || (allowed != null && selects(allowed.selector(), namespace.getMetadata().getLabels()));
+  }
+
+  public static BlockedException refusal(GitBackend backend, Namespace namespace) {
+    return new BlockedException(
+        Reason.NAMESPACE_NOT_ALLOWED,
+        "spec.allowedNamespaces of the GitBackend %s/%s does not select the namespace %s"
+            .formatted(
+                backend.getMetadata().getNamespace(),
+                backend.getMetadata().getName(),
+                namespace.getMetadata().getName()));
+  }
+
+  /** The backend that was looked up, if it has a configuration to use. */
+  public static GitBackend requireAdmitted(
+      Optional<GitBackend> found, ResourceID id, Installation installation) {
+    String namespace = id.getNamespace().orElseThrow();
+    String problem;
+    if (!installation.backendNamespaces().contains(namespace)) {
+      problem =
+          "is outside the namespaces that the operator takes backends from: "
+              + new TreeSet<>(installation.backendNamespaces());
+    } else if (found.isEmpty()) {
+      problem = "does not exist";
+    } else if (found.get().getStatus().admitted() == null) {
+      problem = "is not admitted";
+    } else {
+      return found.get();
+    }
+    throw new BlockedException(
+        Reason.BACKEND_NOT_READY,
+        "the GitBackend %s/%s %s".formatted(namespace, id.getName(), problem));
+  }
+
+  static boolean selects(LabelSelector selector, Map<String, String> labels) {
+    return labels.entrySet().containsAll(selector.getMatchLabels().entrySet())
+        && selector.getMatchExpressions().stream()
+            .allMatch(rule -> holds(rule, labels.get(rule.getKey())));
+  }
+
+  private static boolean holds(LabelSelectorRequirement rule, @Nullable String value) {
+    return switch (requireNonNullElse(rule.getOperator(), "")) {
+      case "In" -> value != null && rule.getValues().contains(value);
+      case "NotIn" -> value == null || !rule.getValues().contains(value);
+      case "Exists" -> value != null;
+      case "DoesNotExist" -> value == null;
+      default ->
+          throw new BlockedException(
+              Reason.INVALID_SPEC,
+              "the GitBackend's namespace selector has an unknown operator: " + rule.getOperator());
+    };
+  }
+}

@@ -1,0 +1,76 @@
+package dev.refcask.operator.repository;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.refcask.core.manifest.Change;
+import dev.refcask.core.manifest.Manifest;
+import dev.refcask.core.manifest.RefNames;
+import dev.refcask.core.publish.History;
+import dev.refcask.core.publish.Repositories;
+import dev.refcask.core.publish.Snapshot;
+import dev.refcask.crds.RepositoryStatus;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** What a GitRepository's status says of the repository's contents. */
+final class Contents {
+  /** Bounds the search for a push among compactions and changes of settings. */
+  private static final int MAX_MANIFESTS = 100;
+
+  private Contents() {}
+
+  static RepositoryStatus describe(
+      Repositories repositories, Snapshot snapshot, String cloneUrl, RepositoryStatus before) {
+    Manifest manifest = snapshot.manifest();
+    return new RepositoryStatus(
+        null,
+        List.of(),
+        cloneUrl,
+        snapshot.sequence(),
+        manifest.head().substring(RefNames.HEADS.length()),
+        snapshot.refs().size(),
+        manifest.packBytes(),
+        lastPush(repositories, snapshot, before));
+  }
+
+  /**
+   * Reads only the manifests that the earlier status had not seen, so an idle repository costs
+   * none.
+   */
+  private static @Nullable String lastPush(
+      Repositories repositories, Snapshot snapshot, RepositoryStatus before) {
+    long unseen = requireNonNullElse(before.sequence(), 0L) + 1;
+    long oldest =
+        Math.max(
+            unseen, Math.max(snapshot.manifest().floor(), snapshot.sequence() - MAX_MANIFESTS));
+    Optional<Manifest> telling = Optional.of(snapshot.manifest()).filter(Contents::tells);
+    if (telling.isEmpty() && oldest < snapshot.sequence()) {
+      telling =
+          new History(repositories)
+              .newestFirst(snapshot.repo(), snapshot.pointer(), oldest)
+              .map(History.Link::manifest)
+              .filter(Contents::tells)
+              .findFirst();
+    }
+    if (telling.isEmpty()) {
+      return before.lastPushTime();
+    }
+    return has(telling.get(), Set.of(Change.Kind.PUSH))
+        ? telling.get().time().truncatedTo(ChronoUnit.SECONDS).toString()
+        : null;
+  }
+
+  /** A push, or the start of the repository, before which there was none. */
+  private static boolean tells(Manifest manifest) {
+    return has(
+        manifest,
+        Set.of(Change.Kind.PUSH, Change.Kind.CREATE, Change.Kind.FORK, Change.Kind.IMPORT));
+  }
+
+  private static boolean has(Manifest manifest, Set<Change.Kind> kinds) {
+    return manifest.changes().stream().map(Change::kind).anyMatch(kinds::contains);
+  }
+}

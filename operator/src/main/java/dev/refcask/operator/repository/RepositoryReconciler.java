@@ -1,0 +1,260 @@
+package dev.refcask.operator.repository;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.refcask.core.access.Settings;
+import dev.refcask.core.maintenance.lifecycle.Creation;
+import dev.refcask.core.maintenance.lifecycle.Lifecycle;
+import dev.refcask.core.manifest.State;
+import dev.refcask.core.publish.Outcome;
+import dev.refcask.core.publish.Repositories;
+import dev.refcask.core.publish.Snapshot;
+import dev.refcask.crds.GitBackend;
+import dev.refcask.crds.GitRepository;
+import dev.refcask.crds.Reason;
+import dev.refcask.crds.RepositorySpec;
+import dev.refcask.crds.RepositoryStatus;
+import dev.refcask.operator.common.BlockedException;
+import dev.refcask.operator.common.Finding;
+import dev.refcask.operator.common.Installation;
+import dev.refcask.operator.common.Reporter;
+import dev.refcask.operator.common.Tenancy;
+import io.fabric8.kubernetes.api.model.Condition;
+import io.fabric8.kubernetes.api.model.Namespace;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.javaoperatorsdk.operator.api.reconciler.Cleaner;
+import io.javaoperatorsdk.operator.api.reconciler.Context;
+import io.javaoperatorsdk.operator.api.reconciler.ControllerConfiguration;
+import io.javaoperatorsdk.operator.api.reconciler.DeleteControl;
+import io.javaoperatorsdk.operator.api.reconciler.ErrorStatusUpdateControl;
+import io.javaoperatorsdk.operator.api.reconciler.EventSourceContext;
+import io.javaoperatorsdk.operator.api.reconciler.Reconciler;
+import io.javaoperatorsdk.operator.api.reconciler.UpdateControl;
+import io.javaoperatorsdk.operator.processing.event.source.EventSource;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps a repository in the bucket as its GitRepository says, and suspends it when that goes. */
+@ControllerConfiguration(name = "gitrepository", finalizerName = "refcask.dev/repository")
+public final class RepositoryReconciler
+    implements Reconciler<GitRepository>, Cleaner<GitRepository> {
+  /** An idle repository costs one read of its pointer in this time. */
+  private static final Duration REFRESH = Duration.ofMinutes(10);
+
+  /** The operator does not hear of a Secret until it has found it and labelled it. */
+  private static final Duration WHILE_BLOCKED = Duration.ofSeconds(20);
+
+  private static final Duration SOON = Duration.ofSeconds(2);
+
+  private final KubernetesClient client;
+  private final Installation installation;
+  private final Stores stores;
+  private final Seeding seeding;
+  private final Reporter reporter;
+
+  /** By UID. Not the deletion's time: an operator that was down has not tried yet. */
+  private final Map<String, Instant> failingSince = new ConcurrentHashMap<>();
+
+  private @Nullable Surroundings surroundings;
+
+  public RepositoryReconciler(KubernetesClient client, Installation installation) {
+    this.client = client;
+    this.installation = installation;
+    stores = new Stores(client);
+    seeding = new Seeding(client);
+    reporter = new Reporter(client);
+  }
+
+  @Override
+  public List<EventSource<?, GitRepository>> prepareEventSources(
+      EventSourceContext<GitRepository> context) {
+    surroundings = new Surroundings(context, installation);
+    return surroundings.eventSources();
+  }
+
+  @Override
+  public UpdateControl<GitRepository> reconcile(
+      GitRepository resource, Context<GitRepository> context) {
+    Duration next;
+    try {
+      next = converge(resource);
+    } catch (BlockedException e) {
+      report(resource, e.finding(), RepositoryStatus.of(null, List.of()));
+      next = e.finding().reason() == Reason.SOURCE_UNAVAILABLE ? whileBlocked(resource) : REFRESH;
+    }
+    return UpdateControl.<GitRepository>noUpdate().rescheduleAfter(next);
+  }
+
+  /** Returns when to look again. */
+  private Duration converge(GitRepository resource) {
+    GitBackend backend = backend(resource);
+    Namespace namespace = surroundings().namespace(resource);
+    Claim claim = Claim.of(resource, namespace, backend);
+    Repositories repositories = stores.of(backend);
+    if (!Tenancy.allows(backend, namespace)) {
+      // Left live, it would go on honouring tokens that its resource can no longer revoke.
+      repositories.publisher().publish(claim.repo(), claim::suspend).orThrow();
+      throw Tenancy.refusal(backend, namespace);
+    }
+    String cloneUrl = url(backend) + "/git/" + claim.repo() + ".git";
+
+    Snapshot snapshot = repositories.read(claim.repo());
+    claim.requireAvailable(snapshot);
+    var credentials = new Credentials(client, resource, cloneUrl);
+    Settings wanted =
+        WantedSettings.of(
+            resource.getSpec(), claim.owner(), snapshot.settings(), credentials, Instant.now());
+    if (!snapshot.isLive() || !wanted.equals(snapshot.settings())) {
+      Optional<Snapshot> published =
+          snapshot.exists()
+              ? publish(resource, repositories, claim, snapshot, wanted)
+              : seeding.seed(
+                  resource,
+                  backend,
+                  repositories,
+                  new Creation(claim.repo(), wanted, claim.actor()));
+      if (published.isEmpty()) {
+        return SOON;
+      }
+      snapshot = published.get();
+    }
+    credentials.write();
+    surroundings().leftovers(resource).forEach(secret -> client.resource(secret).delete());
+
+    Finding finding =
+        credentials.problem().orElse(new Finding(Reason.PUBLISHED, "served at " + cloneUrl));
+    report(
+        resource,
+        finding,
+        Contents.describe(repositories, snapshot, cloneUrl, resource.getStatus()));
+    return finding.reason().isGood() ? REFRESH : whileBlocked(resource);
+  }
+
+  /**
+   * Empty if another pass is needed. The resource is read again after the settings, so an operator
+   * that has lost its lease cannot put an older spec over a newer one.
+   */
+  private Optional<Snapshot> publish(
+      GitRepository resource,
+      Repositories repositories,
+      Claim claim,
+      Snapshot read,
+      Settings wanted) {
+    if (!isCurrent(resource)) {
+      return Optional.empty();
+    }
+    Supplier<Outcome<Boolean>> swap =
+        () ->
+            repositories
+                .publisher()
+                .publish(claim.repo(), observed -> claim.assertOn(observed, read, wanted));
+    // Like a new repository, one that comes back must respect its owner's deletion and take a
+    // place.
+    Outcome<Boolean> outcome =
+        read.manifest().state() == State.DELETED
+            ? new Lifecycle(repositories)
+                .create(new Creation(claim.repo(), wanted, claim.actor()), swap)
+            : swap.get();
+    Outcome.Done<Boolean> done = outcome.orThrow();
+    return done.answer() ? Optional.of(done.snapshot()) : Optional.empty();
+  }
+
+  /**
+   * As long again as the resource has been failing, so that a forgotten one costs no more than an
+   * idle one.
+   */
+  private static Duration whileBlocked(GitRepository resource) {
+    long failingSeconds =
+        resource.getStatus().conditions().stream()
+            .filter(ready -> ready.getStatus().equals("False"))
+            .mapToLong(
+                ready ->
+                    Instant.parse(ready.getLastTransitionTime())
+                        .until(Instant.now(), ChronoUnit.SECONDS))
+            .findAny()
+            .orElse(0);
+    return Duration.ofSeconds(
+        Math.clamp(failingSeconds, WHILE_BLOCKED.toSeconds(), REFRESH.toSeconds()));
+  }
+
+  private boolean isCurrent(GitRepository resource) {
+    GitRepository live = client.resource(resource).get();
+    return live != null
+        && live.getMetadata().getUid().equals(resource.getMetadata().getUid())
+        && live.getMetadata().getGeneration().equals(resource.getMetadata().getGeneration());
+  }
+
+  @Override
+  public DeleteControl cleanup(GitRepository resource, Context<GitRepository> context) {
+    String uid = resource.getMetadata().getUid();
+    try {
+      GitBackend backend = backend(resource);
+      Claim claim = Claim.of(resource, surroundings().namespace(resource), backend);
+      Repositories repositories = stores.of(backend);
+      Snapshot left =
+          repositories.publisher().publish(claim.repo(), claim::suspend).orThrow().snapshot();
+      if (resource.getSpec().deletionPolicy() == RepositorySpec.DeletionPolicy.DELETE
+          && claim.holds(left)) {
+        new Lifecycle(repositories).delete(claim.repo(), claim.whileOwnedAsIn(left)).orThrow();
+      }
+    } catch (RuntimeException e) {
+      Instant giveUpAt =
+          failingSince
+              .computeIfAbsent(uid, _ -> Instant.now())
+              .plus(installation.cleanupPatience());
+      if (surroundings().backend(resource).isPresent() && Instant.now().isBefore(giveUpAt)) {
+        return DeleteControl.noFinalizerRemoval().rescheduleAfter(SOON);
+      }
+      String cause = Finding.ofFailure(e).message();
+      reporter.event(
+          resource,
+          new Finding(
+              Reason.ABANDONED, "the repository, if there is one, stays as it is: " + cause),
+          List.of());
+    }
+    failingSince.remove(uid);
+    return DeleteControl.defaultDelete();
+  }
+
+  @Override
+  public ErrorStatusUpdateControl<GitRepository> updateErrorStatus(
+      GitRepository resource, Context<GitRepository> context, Exception failure) {
+    report(resource, Finding.ofFailure(failure), resource.getStatus());
+    return ErrorStatusUpdateControl.noStatusUpdate();
+  }
+
+  private void report(GitRepository resource, Finding finding, RepositoryStatus contents) {
+    long generation = resource.getMetadata().getGeneration();
+    List<Condition> before = resource.getStatus().conditions();
+    Condition ready =
+        finding.toCondition(Reason.READY_CONDITION, generation, before, Instant.now());
+    reporter.status(resource, contents.with(generation, ready));
+    reporter.event(resource, finding, before);
+  }
+
+  private GitBackend backend(GitRepository resource) {
+    return Tenancy.requireAdmitted(
+        surroundings().backend(resource), Surroundings.backendOf(resource), installation);
+  }
+
+  private static String url(GitBackend backend) {
+    String url = backend.getStatus().url();
+    if (url == null) {
+      throw new BlockedException(
+          Reason.BACKEND_NOT_READY,
+          "no relay of the GitBackend " + backend.getMetadata().getName() + " has started yet");
+    }
+    return url;
+  }
+
+  private Surroundings surroundings() {
+    return requireNonNull(surroundings, "the controller is not registered");
+  }
+}

@@ -1,0 +1,99 @@
+package dev.refcask.operator.repository;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.refcask.core.git.objects.PackCache;
+import dev.refcask.core.maintenance.lifecycle.Creation;
+import dev.refcask.core.maintenance.lifecycle.Lifecycle;
+import dev.refcask.core.maintenance.transfer.Forker;
+import dev.refcask.core.publish.Outcome;
+import dev.refcask.core.publish.Repositories;
+import dev.refcask.core.publish.Snapshot;
+import dev.refcask.crds.GitBackend;
+import dev.refcask.crds.GitRepository;
+import dev.refcask.crds.Reason;
+import dev.refcask.crds.RepositorySpec;
+import dev.refcask.operator.common.BlockedException;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.concurrent.Semaphore;
+import org.eclipse.jgit.util.FileUtils;
+
+/** Makes a repository that does not exist yet, empty or as a fork. */
+final class Seeding {
+  private final KubernetesClient client;
+
+  /** A fork may download its source, and the operator's disk has room for one. */
+  private final Semaphore forking = new Semaphore(1);
+
+  Seeding(KubernetesClient client) {
+    this.client = client;
+  }
+
+  /** Empty if the name was taken meanwhile, or if the fork must wait for its turn. */
+  Optional<Snapshot> seed(
+      GitRepository resource, GitBackend backend, Repositories repositories, Creation creation) {
+    RepositorySpec.Source source = resource.getSpec().source();
+    if (source == null) {
+      return created(
+          new Lifecycle(repositories)
+              .create(creation, WantedSettings.initialHead(resource.getSpec())));
+    }
+    Claim origin = origin(resource, source, backend);
+    if (!forking.tryAcquire()) {
+      return Optional.empty();
+    }
+    try {
+      return created(fork(repositories, origin, creation));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    } finally {
+      forking.release();
+    }
+  }
+
+  private Claim origin(GitRepository resource, RepositorySpec.Source source, GitBackend backend) {
+    String own = resource.getMetadata().getNamespace();
+    String namespace = requireNonNullElse(source.namespace(), own);
+    GitRepository origin =
+        client.resources(GitRepository.class).inNamespace(namespace).withName(source.name()).get();
+    // One answer for all three, so that it tells nothing of another namespace.
+    if (origin == null
+        || !(namespace.equals(own) || origin.getSpec().allowForksTo().contains(own))
+        || !Surroundings.backendOf(origin).equals(Surroundings.backendOf(resource))) {
+      throw new BlockedException(
+          Reason.SOURCE_UNAVAILABLE,
+          "there is no GitRepository %s/%s on this backend that is in this namespace or lists it in allowForksTo"
+              .formatted(namespace, source.name()));
+    }
+    return Claim.of(origin, client.namespaces().withName(namespace).require(), backend);
+  }
+
+  private static Outcome<Boolean> fork(Repositories repositories, Claim origin, Creation creation)
+      throws IOException {
+    Path scratch = Files.createTempDirectory("fork");
+    try (var packs = new PackCache(repositories, scratch, 0)) {
+      return new Forker(repositories, new Lifecycle(repositories), packs)
+          .fork(origin.repo(), source -> requireHeld(origin, source), creation);
+    } finally {
+      FileUtils.delete(scratch.toFile(), FileUtils.RECURSIVE);
+    }
+  }
+
+  /** Only the resource that owns a repository can allow a fork of it. */
+  private static void requireHeld(Claim origin, Snapshot source) {
+    if (!source.isLive() || !origin.holds(source)) {
+      throw new BlockedException(
+          Reason.SOURCE_UNAVAILABLE, "the source " + origin.owner().resource() + " is not Ready");
+    }
+  }
+
+  private static Optional<Snapshot> created(Outcome<Boolean> outcome) {
+    Outcome.Done<Boolean> done = outcome.orThrow();
+    return done.answer() ? Optional.of(done.snapshot()) : Optional.empty();
+  }
+}

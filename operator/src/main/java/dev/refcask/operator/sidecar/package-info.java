@@ -1,0 +1,5 @@
+/** The admission webhook that adds a relay to a pod. */
+@NullMarked
+package dev.refcask.operator.sidecar;
+
+import org.jspecify.annotations.NullMarked;
