@@ -1,6 +1,6 @@
 MVN := scripts/with-jdk mvn --batch-mode --no-transfer-progress
 
-.PHONY: fuzz soak build run test spec simulate mutations bench bench-build format clean
+.PHONY: fuzz soak build run test spec simulate mutations bench bench-build crds images push-images e2e format clean
 
 # Leaves bin/refcask.
 build:
@@ -55,6 +55,30 @@ simulate:
 MUTATIONS := .*
 mutations:
 	$(MVN) -Dquick --projects core test -Dtest=MutationRun '-Dmutations=$(MUTATIONS)'
+
+# Regenerates the chart's copy of the CRDs.
+crds:
+	$(MVN) --quiet -Dquick --projects crds process-classes
+	cp crds/target/classes/META-INF/fabric8/*.yml charts/refcask/files/
+
+JIB := $(MVN) --quiet -Dquick -DskipTests -Pimages -Djib.disableUpdateChecks=true --projects cli,operator --also-make package
+
+# Leaves cli/target/jib-image.tar and operator/target/jib-image.tar, built on a runtime linked from
+# this machine's JDK. It needs no registry and no container engine.
+images:
+	base=$$(scripts/with-jdk e2e/cluster/java-base.sh) && $(JIB) -Dimage.base="tar://$$base" jib:buildTar
+
+# Builds both images on Temurin and pushes them: make push-images REGISTRY=registry.example.com/team
+push-images:
+	$(JIB) -Dimage.registry=$(or $(REGISTRY),$(error set REGISTRY)) jib:build
+
+# The scenarios on a real cluster. See docs/cluster-tests.md.
+CLUSTER := scripts
+SCENARIOS := *Scenarios
+e2e: images
+	e2e/cluster/cluster.sh install
+	$(MVN) -Dquick --projects e2e --also-make test -Dtest='$(SCENARIOS)' -Dsurefire.failIfNoSpecifiedTests=false \
+		-Drefcask.cluster=$(CLUSTER) $(if $(KEEP),-Drefcask.cluster.keep=true)
 
 format:
 	$(MVN) --quiet spotless:apply
