@@ -170,6 +170,7 @@ final class Connection implements ObjectStore {
   }
 
   /** The write lands now, much later, or never. */
+  @SuppressWarnings("ReturnValueIgnored") // Nobody waits for the reply.
   private void abandon(Supplier<WriteOutcome> land) {
     switch (random.nextInt(3)) {
       case 0 -> scheduler.after(Weather.MILLI, land::get);

@@ -28,14 +28,14 @@ import java.util.random.RandomGenerator;
 final class Simulation {
   record Run(List<String> trace, Set<Situation> reached) {}
 
-  private record Process(String name, SimulatedEnvironment environment, GitHost host) {}
+  private record Node(String name, SimulatedEnvironment environment, GitHost host) {}
 
   private final World world;
   private final RandomGenerator random;
   private final Scheduler scheduler;
   private final Path cacheDir;
-  private final Process[] places;
-  private final List<Process> started = new ArrayList<>();
+  private final Node[] places;
+  private final List<Node> started = new ArrayList<>();
   private int requests;
 
   private Simulation(long seed, Path cacheDir) {
@@ -43,7 +43,7 @@ final class Simulation {
     world = new World(seed);
     random = world.random;
     scheduler = world.scheduler;
-    places = new Process[oneOf(random, 1, 2, 2, 3, 3, 3)];
+    places = new Node[oneOf(random, 1, 2, 2, 3, 3, 3)];
   }
 
   /** Throws an {@link AssertionError} with the seed and the trace if a property fails. */
@@ -86,7 +86,7 @@ final class Simulation {
     if (places[place] == null || !places[place].environment().isAlive()) {
       places[place] = startProcess();
     }
-    Process process = places[place];
+    Node process = places[place];
     String name = process.name() + " #" + ++requests;
     scheduler.note(name + " is asked: " + request);
     History.Call call = world.history.begin(request::applyTo);
@@ -128,7 +128,7 @@ final class Simulation {
     }
   }
 
-  private Process startProcess() {
+  private Node startProcess() {
     String name = "p" + (started.size() + 1);
     var environment =
         new SimulatedEnvironment(
@@ -138,7 +138,7 @@ final class Simulation {
     int attempts = oneOf(random, 1, 2, Publisher.DEFAULT_ATTEMPTS, Publisher.DEFAULT_ATTEMPTS);
     var host =
         new GitHost(repositories, cacheDir, oneOf(random, 0, 1 << 20), Limits.DEFAULT, attempts);
-    started.add(new Process(name, environment, host));
+    started.add(new Node(name, environment, host));
     return started.getLast();
   }
 }

@@ -33,7 +33,7 @@ record Weather(
 
   /** From a few round trips to a few leases, each order of magnitude as likely as the next. */
   static long longDelay(RandomGenerator random) {
-    long least = 10 * MILLI << random.nextInt(8);
+    long least = (10 * MILLI) << random.nextInt(8);
     return random.nextLong(least, 2 * least);
   }
 }
