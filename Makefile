@@ -1,6 +1,6 @@
 MVN := scripts/with-jdk mvn --batch-mode --no-transfer-progress
 
-.PHONY: fuzz soak build run test spec simulate mutations bench bench-build crds images push-images e2e format clean
+.PHONY: build run test spec simulate mutations bench bench-build crds images push-images dist e2e fuzz soak format clean
 
 # Leaves bin/refcask.
 build:
@@ -71,6 +71,13 @@ images:
 # Builds both images on Temurin and pushes them: make push-images REGISTRY=registry.example.com/team
 push-images:
 	$(JIB) -Dimage.registry=$(or $(REGISTRY),$(error set REGISTRY)) jib:build
+
+# The archive, both images and the packaged chart.
+dist: images
+	scripts/dist dist
+	cp cli/target/jib-image.tar dist/refcask-image.tar
+	cp operator/target/jib-image.tar dist/refcask-operator-image.tar
+	$$(scripts/tool kubernetes-helm=4.2 helm) package charts/refcask --destination dist
 
 # The scenarios on a real cluster. See docs/cluster-tests.md.
 CLUSTER := scripts

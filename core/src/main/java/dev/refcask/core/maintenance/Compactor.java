@@ -86,7 +86,6 @@ public final class Compactor {
   }
 
   private void stage(Observation observed, IndexedPack pack) {
-
     repositories.publisher().stage(observed, pack.uploads());
   }
 

@@ -77,7 +77,7 @@ class StoredSampleTest {
     assertThat(manifests.stream().flatMap(m -> m.changes().stream()).map(Change::kind))
         .contains(Change.Kind.values());
     assertThat(manifests.stream().flatMap(Manifest::data).map(DataRef::kind))
-        .contains(DataRef.Kind.PACK, DataRef.Kind.BITMAP, DataRef.Kind.REFS, DataRef.Kind.SETTINGS);
+        .contains(DataRef.Kind.values());
     assertThat(manifests).extracting(Manifest::state).contains(State.values());
   }
 

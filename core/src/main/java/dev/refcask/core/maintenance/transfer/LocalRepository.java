@@ -2,6 +2,7 @@ package dev.refcask.core.maintenance.transfer;
 
 import dev.refcask.core.git.cache.Scratch;
 import dev.refcask.core.git.objects.ClosurePacker;
+import dev.refcask.core.git.objects.NoGitConfig;
 import dev.refcask.core.git.pack.IndexedPack;
 import dev.refcask.core.manifest.Manifest;
 import dev.refcask.core.manifest.RefNames;
@@ -10,12 +11,9 @@ import dev.refcask.core.manifest.Refs;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
-import org.eclipse.jgit.lib.Config;
 import org.eclipse.jgit.lib.Constants;
 import org.eclipse.jgit.lib.EmptyProgressMonitor;
 import org.eclipse.jgit.lib.ObjectReader;
@@ -25,15 +23,13 @@ import org.eclipse.jgit.lib.RepositoryCache;
 import org.eclipse.jgit.revwalk.RevCommit;
 import org.eclipse.jgit.revwalk.RevObject;
 import org.eclipse.jgit.revwalk.RevWalk;
-import org.eclipse.jgit.storage.file.FileBasedConfig;
 import org.eclipse.jgit.storage.file.FileRepositoryBuilder;
 import org.eclipse.jgit.util.FS;
-import org.eclipse.jgit.util.SystemReader;
 
 /** A git repository on disk, which is only read. */
 final class LocalRepository implements AutoCloseable {
   static {
-    SystemReader.setInstance(new NoMachineConfig());
+    NoGitConfig.install();
   }
 
   private final Repository git;
@@ -137,52 +133,6 @@ final class LocalRepository implements AutoCloseable {
     public void update(int completed) {
       done += completed;
       progress.at(stage, done, total);
-    }
-  }
-
-  /**
-   * Left alone, JGit runs git to find the system's configuration, and measures the file system's
-   * clock by writing files into the repository and the result into the user's home.
-   */
-  private static final class NoMachineConfig extends SystemReader.Delegate {
-    NoMachineConfig() {
-      super(SystemReader.getInstance());
-    }
-
-    @Override
-    public FileBasedConfig openUserConfig(Config parent, FS fs) {
-      return new Blank(parent, fs);
-    }
-
-    @Override
-    public FileBasedConfig openSystemConfig(Config parent, FS fs) {
-      return new Blank(parent, fs);
-    }
-
-    @Override
-    public FileBasedConfig openJGitConfig(Config parent, FS fs) {
-      return new Blank(parent, fs);
-    }
-  }
-
-  private static final class Blank extends FileBasedConfig {
-    Blank(Config parent, FS fs) {
-      super(parent, null, fs);
-    }
-
-    @Override
-    public void load() {}
-
-    @Override
-    public boolean isOutdated() {
-      return false;
-    }
-
-    /** Gives the coarsest clock that a file system has, in place of a measurement. */
-    @Override
-    public long getTimeUnit(
-        String section, String subsection, String name, long defaultValue, TimeUnit unit) {
-      return section.equals("filesystem") ? unit.convert(Duration.ofSeconds(2)) : defaultValue;
     }
   }
 }
