@@ -198,8 +198,9 @@ class AccessTableTest {
 
   private void row(String who, Identity identity, String statuses) {
     var given = new EnumMap<Route, String>(Route.class);
+    var routes = List.of(Route.values()).iterator();
     for (String status : statuses.split(" ", -1)) {
-      given.put(Route.values()[given.size()], status);
+      given.put(routes.next(), status);
     }
     table
         .assertThat(

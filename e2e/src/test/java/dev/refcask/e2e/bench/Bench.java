@@ -23,6 +23,7 @@ public final class Bench {
             new SlowStore(rig),
             new Growth(rig),
             new Commands(rig),
+            new Interfaces(rig),
             new Upkeep(rig));
     try {
       line.parseArgs(arguments);
