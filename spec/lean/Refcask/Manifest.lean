@@ -62,7 +62,7 @@ def Covers (data : Key W → Prop) (o : W.Object) : Prop := ∃ k, data k ∧ W.
 /-- The data that `m` names holds every object that its refs reach. -/
 def Closed (m : Manifest W) : Prop := ∀ o, Reaches m o → Covers (Names m) o
 
-/-- The ways to compose a pack list. None of them assumes that the result is closed. -/
+/-- The ways to compose a pack list. Only `repack` assumes closure, which its walk must establish. -/
 inductive Composed (base : Manifest W) (e : Entry W) : Prop
   /-- A push, or any change that keeps the packs: what is newly reachable is in a listed pack. -/
   | extend (keeps : ∀ k, Names base k → ∀ o, W.holds k.blob o → e.data k)
