@@ -54,7 +54,7 @@ class AccessCommandsTest {
             member user:corp:u1      admin
             protect refs/tags/v*     least-role=admin no-delete
             public                   true
-            retention                PT48H
+            retention                2d
             """);
 
     succeed(

@@ -1,7 +1,9 @@
 package dev.refcask.core.access;
 
 import dev.refcask.core.manifest.Change;
+import java.time.Duration;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.SortedMap;
@@ -32,7 +34,8 @@ public final class SettingsText {
     values.put("archived", Boolean.toString(settings.archived()));
     putIfSet(values, "agent owner", settings.agentOwner());
     putIfSet(values, HTML_URL, settings.htmlUrl());
-    putIfSet(values, "retention", settings.retention());
+    putIfSet(
+        values, "retention", settings.retention() == null ? null : asTyped(settings.retention()));
     putIfSet(values, "expires at", settings.expiresAt());
     if (settings.managedBy() != null) {
       values.put("managed by", settings.managedBy().resource());
@@ -59,6 +62,13 @@ public final class SettingsText {
 
   private static String terms(Token token) {
     return token.role() + (token.expiresAt() == null ? "" : " until " + token.expiresAt());
+  }
+
+  /** Such as {@code 30d} or {@code 1h30m}. */
+  private static String asTyped(Duration duration) {
+    return duration.equals(Duration.ofDays(duration.toDays()))
+        ? duration.toDays() + "d"
+        : duration.toString().substring("PT".length()).toLowerCase(Locale.ROOT);
   }
 
   private static void putIfSet(Map<String, String> values, String name, @Nullable Object value) {

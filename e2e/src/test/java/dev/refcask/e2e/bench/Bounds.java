@@ -17,6 +17,7 @@ import java.util.Queue;
 import java.util.SplittableRandom;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.LongAccumulator;
 import java.util.function.Consumer;
 
@@ -24,7 +25,13 @@ import java.util.function.Consumer;
 record Bounds(Rig rig) {
   private static final int FILE_MEBIBYTES = 2048;
   private static final int REPOSITORIES = 10_000;
-  private static final int REPOSITORY_BYTES = 32 * 1024;
+  private static final int SMALL_BYTES = 8 << 10;
+
+  /**
+   * Every tenth repository is large enough to be cached on the disk, which is what has the bound.
+   */
+  private static final int LARGE_BYTES = 300 << 10;
+
   private static final int CLIENTS = 8;
 
   /** Pools grow under load. A thread for each repository would be thousands. */
@@ -73,7 +80,8 @@ record Bounds(Rig rig) {
 
   void manyRepositories(Consumer<Row> rows) throws IOException {
     int count = REPOSITORIES / rig.options().shrink;
-    long bound = (long) count * REPOSITORY_BYTES / 10;
+    long bound = (long) count * (9 * SMALL_BYTES + LARGE_BYTES) / 100;
+    var made = new AtomicInteger();
     // A store of its own, so that a sweep meets no other row's repositories.
     try (var store = new TestStore();
         RelayHost relay =
@@ -84,7 +92,9 @@ record Bounds(Rig rig) {
       Timings.Sample look = () -> Timings.time(() -> fullest.accumulate(relay.cacheBytes()));
       Timings clones;
       try (var _ = new Periodic(Duration.ofMillis(500), look)) {
-        repeat(count, () -> remotes.add(filled(relay.remote(store.newRepo()))));
+        repeat(
+            count,
+            () -> remotes.add(filled(relay.remote(store.newRepo()), made.incrementAndGet())));
         clones = repeat(count, () -> cloneOf(remotes.remove()));
       }
       Machine.awaitQuiet();
@@ -116,8 +126,8 @@ record Bounds(Rig rig) {
     }
   }
 
-  private static Remote filled(Remote remote) throws IOException {
-    byte[] noise = new byte[REPOSITORY_BYTES];
+  private static Remote filled(Remote remote, int number) throws IOException {
+    byte[] noise = new byte[number % 10 == 0 ? LARGE_BYTES : SMALL_BYTES];
     ThreadLocalRandom.current().nextBytes(noise);
     try (var git = new GitClient(remote)) {
       String ref = "refs/heads/main";
