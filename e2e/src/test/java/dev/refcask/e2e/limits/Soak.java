@@ -49,8 +49,9 @@ class Soak {
   void theRelayThatSurvivesStaysFlat(@TempDir Path folder) throws Exception {
     var footprints = new ArrayList<Footprint>();
     victim = RelayProcess.start(store.location());
+    // The caches follow the heap, and only a small one lets them fill within the first half.
     try (RelayProcess survivor =
-            RelayProcess.startWithHeap("256m", store.location(), "--cache-size=32Mi");
+            RelayProcess.startWithHeap("96m", store.location(), "--cache-size=32Mi");
         var threads = Executors.newVirtualThreadPerTaskExecutor()) {
       var load = new ArrayList<Future<?>>();
       IntStream.range(0, WRITERS)
@@ -78,7 +79,6 @@ class Soak {
       victim.close();
     }
 
-    // The bounded caches fill during the first half.
     List<Footprint> before = footprints.subList(SAMPLES / 2, SAMPLES * 3 / 4);
     List<Footprint> after = footprints.subList(SAMPLES * 3 / 4, SAMPLES);
     for (ToLongFunction<Footprint> measure :
@@ -86,7 +86,7 @@ class Soak {
             Footprint::heapKib, Footprint::files, Footprint::threads)) {
       long earlier = before.stream().mapToLong(measure).max().orElseThrow();
       assertThat(after.stream().mapToLong(measure).min().orElseThrow())
-          .isLessThanOrEqualTo(earlier + earlier / 10);
+          .isLessThanOrEqualTo(earlier + earlier / 50);
     }
   }
 
