@@ -121,8 +121,10 @@ final class Upkeep implements Group {
         var proxy = new StoreProxy(S3Server.shared())) {
       proxy.latency(LATENCY);
       writeChain(store, repo);
+      // A collection spares keys younger than an hour, or than a shorter retention.
       ProcessBuilder gc =
-          RelayHost.refcask(proxy.inFrontOf(location), "repo", "gc", repo.toString());
+          RelayHost.refcask(
+              proxy.inFrontOf(location), "repo", "gc", repo.toString(), "--retention=10s");
       Duration took = Timings.time(() -> Command.run(gc).orFail());
       long floor = new Repositories(store).read(repo).manifest().floor();
       if (floor != EXPIRED) {
@@ -169,7 +171,7 @@ final class Upkeep implements Group {
         List.of(),
         null,
         sequence,
-        sequence <= EXPIRED ? now.minus(Retention.DEFAULT) : now,
+        sequence <= EXPIRED ? now.minus(Retention.DEFAULT) : now.plus(Retention.DEFAULT),
         List.of(Change.of("bench", Change.Kind.DEFAULT_BRANCH, edit)),
         0,
         0,
